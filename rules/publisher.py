@@ -3,15 +3,14 @@
 import time
 from collections import defaultdict, deque
 
-from paho.mqtt.client import MQTT_ERR_SUCCESS, MQTTMessageInfo
-
 from rules import view
 from rules.ledger import MAX_TABLES, Decision, Ledger, stamped
 from rules.table import Table
 from tower_bus.camera import Confirmed
-from tower_bus.client import Bus
+from tower_bus.client import Sent
 from tower_bus.commands import Answer, ForgetReader
 from tower_bus.outcomes import Event, Outcome
+from tower_bus.pumped import PumpedBus
 from tower_bus.secrecy import public_event, public_outcome, public_state
 from tower_bus.setup import Setup
 from tower_bus.state import Summary
@@ -34,7 +33,7 @@ class _Board:
 
 
 class Publisher:
-    def __init__(self, bus: Bus, ledger: Ledger) -> None:
+    def __init__(self, bus: PumpedBus, ledger: Ledger) -> None:
         self._bus, self._ledger = bus, ledger
         self._boards: defaultdict[str, _Board] = defaultdict(_Board)
         self._changed: set[str] = set()
@@ -42,7 +41,7 @@ class Publisher:
         self._log_unwritable = False
         unpublished = ledger.log.unpublished()
         self._unsent = deque((each.table, stamped(Outcome.model_validate(each.data), each)) for each in unpublished)
-        self._unconfirmed: deque[tuple[int, MQTTMessageInfo]] = deque()
+        self._unconfirmed: deque[tuple[int, Sent]] = deque()
         self.confirmed = 0
         """The broker has taken every outcome up to this entry."""
 
@@ -102,13 +101,13 @@ class Publisher:
     def send_outcomes(self) -> None:
         """Sends, in order, those that have not left yet, and notes which the broker has taken."""
         waiting = self._unconfirmed
-        # After a reconnect paho sends again what was in flight.
+        # After a reconnect the bus sends again what was in flight.
         while waiting and waiting[0][1].is_published():
             self.confirmed = waiting.popleft()[0]
         while self._unsent:
             table, outcome = self._unsent[0]
             sent = self._bus.publish(self._bus.topics.table(table, "outcome"), public_outcome(outcome))
-            if sent is None or sent.rc != MQTT_ERR_SUCCESS:
+            if sent is None:
                 return
             self._unsent.popleft()
             waiting.append((outcome.seq, sent))
@@ -140,7 +139,9 @@ class Publisher:
         roll = result if isinstance(result, Outcome) else result.roll
         if roll:
             board.last, board.summaries[roll.id] = roll, view.summary(roll)
-            board.summaries |= dict.fromkeys(filter(None, (roll.replaces, *roll.claims)))
+            for replaced in (roll.replaces, *roll.claims):
+                if replaced:
+                    board.summaries[replaced] = None
         elif isinstance(result, Event) and result.type == "void":
             board.summaries.clear()
 

@@ -8,7 +8,7 @@ import threading
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import paho.mqtt.client as mqtt
 from paho.mqtt.enums import CallbackAPIVersion
@@ -23,6 +23,7 @@ from tower_bus.topics import Topics
 logger = logging.getLogger(__name__)
 
 KEEPALIVE_SECONDS = 10
+LAST_WORD_SECONDS = 0.4
 Payload = BaseModel | str | bytes
 
 
@@ -36,8 +37,15 @@ class Incoming:
 Handler = Callable[[Incoming], None]
 
 
-def _encode(payload: Payload) -> str | bytes:
-    return payload if isinstance(payload, str | bytes) else payload.model_dump_json()
+class Sent(Protocol):
+    def is_published(self) -> bool:
+        """Whether the broker has taken it."""
+
+
+def encode(payload: Payload) -> bytes:
+    if isinstance(payload, bytes):
+        return payload
+    return payload.encode() if isinstance(payload, str) else payload.__pydantic_serializer__.to_json(payload)
 
 
 def _widest(filters: list[str]) -> list[str]:
@@ -81,7 +89,7 @@ class Bus:
         self._subscription: int | None = None
         self._client = self._make_client(settings, name)
         if will:
-            self._client.will_set(will[0], _encode(will[1]), qos=1, retain=True)
+            self._client.will_set(will[0], encode(will[1]), qos=1, retain=True)
 
     def _make_client(self, settings: BusSettings, name: str) -> mqtt.Client:
         client = mqtt.Client(CallbackAPIVersion.VERSION2, client_id=f"dicetower-{name}-{uuid.uuid4().hex[:8]}")
@@ -98,7 +106,7 @@ class Bus:
                 raise UserError(f"mqtt.ca_file, cert_file or key_file can't be used: {error}") from error
             client.tls_set_context(context)
         client.reconnect_delay_set(1, 2)
-        # The default of 20 stalls a daemon that serves a hall.
+        # The default of 20 stalls a part that serves a hall.
         client.max_inflight_messages_set(0)
         client.on_socket_open = lambda _client, _data, sock: self._no_delay(sock)
         client.on_connect = self._connected
@@ -131,13 +139,11 @@ class Bus:
         """Called when `problem` has a new text."""
         self._on_problem.append(callback)
 
-    def publish(
-        self, topic: str, payload: Payload, *, retain: bool = False, qos: int = 1
-    ) -> mqtt.MQTTMessageInfo | None:
+    def publish(self, topic: str, payload: Payload, *, retain: bool = False, qos: int = 1) -> Sent | None:
         """Returns None, and queues nothing, while offline: the sender decides what is worth sending later."""
         if not self._client.is_connected():
             return None
-        return self._client.publish(topic, _encode(payload), qos=qos, retain=retain)
+        return self._client.publish(topic, encode(payload), qos=qos, retain=retain)
 
     def start(self) -> None:
         self._client.connect_async(*self._address, keepalive=KEEPALIVE_SECONDS)
@@ -153,9 +159,9 @@ class Bus:
         """A clean stop sends no will, so pass what should be retained in its place."""
         self._stopping = True
         sent = last_word and self.publish(*last_word, retain=True)
-        if sent and sent.rc == mqtt.MQTT_ERR_SUCCESS:
+        if isinstance(sent, mqtt.MQTTMessageInfo) and sent.rc == mqtt.MQTT_ERR_SUCCESS:
             try:
-                sent.wait_for_publish(0.4)
+                sent.wait_for_publish(LAST_WORD_SECONDS)
             except RuntimeError:
                 logger.debug("The connection closed before the last word; the will stands in for it")
         self._client.disconnect()
@@ -208,7 +214,9 @@ class Bus:
             self._fail(f"{self._where} closed the connection. Check that it is an MQTT port, and mqtt.tls.")
 
     def _deliver(self, _client: mqtt.Client, _data: Any, message: mqtt.MQTTMessage) -> None:
-        incoming = Incoming(message.topic, bytes(message.payload), bool(message.retain))
+        self._dispatch(Incoming(message.topic, bytes(message.payload), bool(message.retain)))
+
+    def _dispatch(self, incoming: Incoming) -> None:
         for handlers in self._matcher.iter_match(incoming.topic):
             self._call(handlers, incoming)
 

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from tests.support.certificate import certificate_in
 from tests.support.mosquitto import Mosquitto
 from tests.support.tools import require
 from tests.support.waiting import free_port, wait_for
@@ -43,10 +44,8 @@ def test_a_wrong_port_and_a_wrong_password_are_told_apart(tmp_path):
 
 
 def test_tls_checks_the_brokers_certificate(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([require("openssl"), *request.split(), "-keyout", key, "-out", certificate], check=True)
-    with Mosquitto(tmp_path, f"allow_anonymous true\ncertfile {certificate}\nkeyfile {key}") as broker:
+    certificate, conf = certificate_in(tmp_path)
+    with Mosquitto(tmp_path, conf) as broker:
         assert problem_with(port=broker.port, ca_file=certificate) is None
         assert "mqtt.ca_file" in problem_with(port=broker.port, tls=True)
         assert "mqtt.tls" in problem_with(port=broker.port)
