@@ -11,8 +11,10 @@ INPUTS: tuple[EntryType, ...] = ("throw", "command", "beam", "button", "tick")
 """These rebuild a table when replayed. The other types record what came of the input before them."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Draft:
+    """Not frozen, since a frozen one takes three times as long to make, and a log has millions."""
+
     time: float
     """Seconds since 1970 by the daemon's clock, which may jump: only `seq` orders entries."""
     table: str
@@ -33,7 +35,7 @@ class Draft:
     picture: bytes | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Entry(Draft):
     """`picture` is filled only where it was asked for."""
 

@@ -52,7 +52,7 @@ class Attempt:
         return self.actor if role == "actor" else self.defender
 
     def with_dice(self, role: Role, dice: tuple[Landed, ...]) -> "Attempt":
-        return replace(self, actor=dice) if role == "actor" else replace(self, defender=dice)
+        return Attempt(**{**vars(self), role: dice})
 
     def marked(self, mark: Mark) -> "Attempt":
         return self if mark in self.marks else replace(self, marks=(*self.marks, mark))

@@ -2,11 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -34,8 +33,7 @@ _TABLE = TypeAdapter(Table)
 _UNLOGGED_EVENTS = {"called", "die", "explosion", "fumble"}
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     received: Received
     reply: Reply
     results: Sequence[Outcome | Event] = ()
@@ -44,8 +42,16 @@ class Decision:
     """The table as it was, if this input was new and accepted."""
 
 
-@dataclass(frozen=True)
-class _History:
+class _Ruling(NamedTuple):
+    """What a new input does, before it is written."""
+
+    received: Received
+    before: Table
+    step: Step | None
+    reply: Reply
+
+
+class _History(NamedTuple):
     log: RollLog
     table: str
     before: int | None = None
@@ -55,6 +61,17 @@ class _History:
 
     def outcome_of_check(self, check_id: str) -> Recorded | None:
         return self.log.outcome_of_check(self.table, check_id, self.before)
+
+
+def _runs(batch: Sequence[Received]) -> Iterator[list[Received]]:
+    """Cuts a batch where a table comes again, since an input may look up what the one before it wrote."""
+    run: dict[str, Received] = {}
+    for received in batch:
+        if received.table in run:
+            yield list(run.values())
+            run = {}
+        run[received.table] = received
+    yield list(run.values())
 
 
 @lru_cache(maxsize=256)
@@ -90,7 +107,11 @@ class Ledger:
         kept = dict(self.tables), dict(self._last_seq)
         try:
             with self.log.transaction():
-                decisions = [self._decide(received, now) for received in batch]
+                decisions: list[Decision] = []
+                for run in _runs(batch):
+                    # Deciding all and then writing all keeps each piece of code in the processor's cache.
+                    ruled = [self._decide(received, now) for received in run]
+                    decisions += [self._write(each, now) if isinstance(each, _Ruling) else each for each in ruled]
                 for name in {received.table for received in batch}:
                     if self._unsaved[name] >= SNAPSHOT_EVERY:
                         self._save(name)
@@ -142,21 +163,28 @@ class Ledger:
             return earlier.reply or Reply(id=earlier.id, ok=True)
         return Reply.refusal(earlier.id, "id_conflict", "this id was used for another message at this table")
 
-    def _decide(self, received: Received, now: float) -> Decision:
+    def _decide(self, received: Received, now: float) -> Decision | _Ruling:
         name, message_id = received.table, received.message.id
         if earlier := self.log.find_input(name, message_id):
             return Decision(received, self._repeated(received, earlier))
         if self._is_full(name):
             problem = f"there are {MAX_TABLES} tables already: remove one"
             return Decision(received, Reply.refusal(message_id, "limit", problem))
-        before = self.tables.setdefault(name, Table(name))
+        if name not in self.tables:
+            self.tables[name] = Table(name)
+        before = self.tables[name]
         step, reply = self._apply(before, received, now)
+        if step:
+            self.tables[name] = step.table
+        return _Ruling(received, before, step, reply)
+
+    def _write(self, ruling: _Ruling, now: float) -> Decision:
+        received, before, step, reply = ruling
         seq = self._append_input(received, before, step, reply, now).seq
-        self._last_seq[name] = seq
-        self._unsaved[name] += 1
+        self._last_seq[received.table] = seq
+        self._unsaved[received.table] += 1
         if step is None:
             return Decision(received, reply)
-        self.tables[name] = step.table
         results = [self._append_result(step.table, result, seq, now) for result in step.results]
         return Decision(received, reply, results, before)
 

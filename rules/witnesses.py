@@ -33,6 +33,8 @@ def through_tower(table: Table, throw: Throw, now: float) -> bool | None:
 
 def opinion(throw: Question, witnesses: Sequence[Question]) -> Opinion:
     """A witness that saw only some of the dice, or was itself unsure, neither confirms nor disagrees."""
+    if not witnesses:
+        return "none"
     read = Counter((die.kind, die.face) for die in throw.dice)
     seen = [Counter((die.kind, die.face) for die in each.dice if die.sure) for each in witnesses]
     if any(not (faces <= read or read <= faces) for faces in seen):

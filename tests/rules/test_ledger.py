@@ -3,6 +3,7 @@
 import json
 import random
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -12,6 +13,7 @@ from roll_log.verify import verify
 from rules import check_line, inputs, machine, view
 from rules.ledger import Ledger
 from rules.replay import replay
+from rules.table import Table
 from tests.rules.bench import d10, side
 from tests.rules.test_machine_properties import random_command, random_dice
 from tower_bus import wire
@@ -78,6 +80,21 @@ def test_random_play_verifies_and_is_rebuilt_as_it_was(log, seed):
     log.query("DELETE FROM snapshots")
     assert Ledger(log).tables == ledger.tables
     assert verify(log, replay).rolls == len(outcomes) > 20
+
+
+def test_a_batch_gives_the_log_that_its_inputs_give_one_by_one(log, tmp_path):
+    rng, ledger, batch, replies, outcomes = random.Random(1), Ledger(log), [], [], {"a": [], "b": [], "c": []}
+    for number in range(500):
+        name = rng.choice("abc")
+        new = random_input(rng, f"m{number}", ledger.tables.get(name, Table(name)), 1000.0, outcomes[name])
+        batch.append(rng.choice(batch[-3:]) if number % 20 == 19 else replace(new, table=name))
+        (decision,) = ledger.record(batch[-1:], 1000.0)
+        replies.append(decision.reply)
+        outcomes[name] += [each.id for each in decision.results if isinstance(each, Outcome)]
+    with closing(RollLog(tmp_path / "other")) as other:
+        together = Ledger(other)
+        assert [decision.reply for decision in together.record(batch, 1000.0)] == replies
+        assert (other.head(), together.tables) == (log.head(), ledger.tables)
 
 
 def test_no_message_is_logged_that_the_log_could_not_read_back():
