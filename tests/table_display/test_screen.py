@@ -155,6 +155,7 @@ def test_each_new_die_moves_unless_motion_is_reduced(site, visit, gm, motion, mo
     for count in (1, 2):
         gm.throw(0)
         expect(screen.locator("[data-die]")).to_have_count(count)
+        expect(screen.locator(".landing")).to_have_count(0)
         assert (animation(count - 1) != "none") is moves
     assert animation(0) == "none", "the earlier die lies still"
     assert bool(screen.evaluate("() => document.getAnimations().length")) is moves

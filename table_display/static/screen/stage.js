@@ -104,7 +104,7 @@ const keysOf = (roll) => [roll?.actor, roll?.defender].flatMap((side) => side?.d
 export function stageIn(stage, onNews = () => {}) {
   let drawn = { key: null, dice: [] };
   let shown = h("div");
-  const light = h("div", { class: "light" });
+  let light = h("div", { class: "light" });
   fill(stage, shown, light);
   new ResizeObserver(() => fit(stage)).observe(stage);
   document.fonts.addEventListener("loadingdone", () => fit(stage));
@@ -127,7 +127,9 @@ export function stageIn(stage, onNews = () => {}) {
     fit(stage);
     setTimeout(() => {
       element.classList.remove("landing");
-      fill(light, h("div", { class: news && "news", "data-tone": toneOf(scene) }));
+      const lit = h("div", { class: ["light", news && "news"], "data-tone": toneOf(scene) });
+      light.replaceWith(lit);
+      light = lit;
     }, IMPACT_MS);
     drawn = { key, dice: keysOf(roll) };
     if (news || (live && phase === "question")) onNews(phase, toneOf(scene));
