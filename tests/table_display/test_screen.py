@@ -150,7 +150,8 @@ def test_each_new_die_moves_unless_motion_is_reduced(site, visit, gm, motion, mo
     def animation(die):
         return screen.locator("[data-die] .die").nth(die).evaluate("(die) => getComputedStyle(die).animationName")
 
-    screen = visit(site.base, reduced_motion=motion)
+    noting = 'window.moved = false; addEventListener("animationstart", () => { moved = true; });'
+    screen = visit(site.base, reduced_motion=motion, script=noting)
     shows(screen, '[data-phase="idle"]')
     for count in (1, 2):
         gm.throw(0)
@@ -158,7 +159,25 @@ def test_each_new_die_moves_unless_motion_is_reduced(site, visit, gm, motion, mo
         expect(screen.locator(".landing")).to_have_count(0)
         assert (animation(count - 1) != "none") is moves
     assert animation(0) == "none", "the earlier die lies still"
-    assert bool(screen.evaluate("() => document.getAnimations().length")) is moves
+    screen.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert screen.evaluate("() => moved") is moves
+
+
+@pytest.mark.parametrize("face", [0, 1, 5])
+def test_a_die_lands_still_and_then_moves_briefly(site, visit, gm, face):
+    noting = """window.ends = {};
+        new MutationObserver(() => {
+          const moving = document.getAnimations().map(({ effect }) => effect.getComputedTiming().endTime);
+          (ends[document.querySelector(".landing") ? "landing" : "later"] ??= []).push(...moving);
+        }).observe(document, { subtree: true, childList: true });"""
+    screen = visit(site.base, reduced_motion="no-preference", script=noting)
+    gm.check(kind="difficulty", actor=JASKIER, dc=15)
+    shows(screen, '[data-prompt="first"]')
+    gm.throw(face)
+    shows(screen, ".news:not(.landing)")
+    ends = screen.evaluate("() => ends")
+    assert ends["landing"] == []
+    assert max(ends["later"]) <= 600
 
 
 def test_sound_is_off_until_asked_for(site, visit, gm):
