@@ -107,16 +107,20 @@ def effective_stat(participant: Participant) -> int:
     return max(participant.stat + participant.stat_modifier, min(participant.stat, 1))
 
 
-@lru_cache(maxsize=2048)
 def terms_of(participant: Participant) -> tuple[Term, ...]:
     """The numbers that a participant brings, in both games. Zeros are left out."""
     if participant.fixed is not None:
         return (Term(what="fixed", value=participant.fixed),)
     skill = (0 if participant.untrained else participant.skill) + participant.skill_modifier
+    return _terms(effective_stat(participant), skill, participant.modifier, participant.luck)
+
+
+@lru_cache(maxsize=2048)
+def _terms(stat: int, skill: int, modifier: int, luck: int) -> tuple[Term, ...]:
     terms = (
-        Term(what="stat", value=effective_stat(participant)),
+        Term(what="stat", value=stat),
         Term(what="skill", value=skill),
-        Term(what="modifier", value=participant.modifier),
-        Term(what="luck", value=participant.luck),
+        Term(what="modifier", value=modifier),
+        Term(what="luck", value=luck),
     )
     return tuple(term for term in terms if term.value)
