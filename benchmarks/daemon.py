@@ -20,7 +20,7 @@ from tests.support.mosquitto import Mosquitto
 from tests.support.product import Product
 
 CHECK = {"kind": "difficulty", "actor": {"name": "Geralt", "stat": 13, "skill": 11}, "dc": 28}
-SINGLES, TABLES, HALL_SECONDS, FLOOD_SECONDS = 1000, 200, 20, 20
+SINGLES, TABLES, HALL_SECONDS, FLOOD_SECONDS = 1000, 200, 20, 120
 
 
 def _client(port: int, topics: list[str], on_message: Callable[[str, bytes], None]) -> mqtt.Client:

@@ -140,7 +140,9 @@ def _open(path: Path) -> sqlite3.Connection:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA cache_size = -16000")
-        connection.execute("PRAGMA journal_size_limit = 16000000")
+        # A hall rewrites the same index pages in every commit; a longer journal copies them to the log less often.
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")
+        connection.execute("PRAGMA journal_size_limit = 24000000")
         if version < len(schema.MIGRATIONS):
             schema.migrate(connection, version)
     except sqlite3.Error as error:

@@ -1,5 +1,6 @@
 """The tables and their log: each input is decided and written in one transaction, and tables are rebuilt from it."""
 
+import heapq
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +27,10 @@ logger = logging.getLogger(__name__)
 MAX_TABLES = 1000
 SNAPSHOT_VERSION = 1
 """Raise it when `Table` changes: older snapshots are then passed over, and the log is replayed."""
-SNAPSHOT_EVERY = 25
+SNAPSHOT_EVERY = 10
+"""Inputs; a start after a crash replays those since."""
+BATCH_PER_SNAPSHOT = 40
+"""A large batch means that throws are waiting, so most of the snapshots that are due wait for a calmer moment."""
 
 _TABLE = TypeAdapter(Table)
 # The throw or command before them already says as much.
@@ -112,9 +116,7 @@ class Ledger:
                     # Deciding all and then writing all keeps each piece of code in the processor's cache.
                     ruled = [self._decide(received, now) for received in run]
                     decisions += [self._write(each, now) if isinstance(each, _Ruling) else each for each in ruled]
-                for name in {received.table for received in batch}:
-                    if self._unsaved[name] >= SNAPSHOT_EVERY:
-                        self._save(name)
+                self._save_most_overdue(batch)
                 self.log.mark_published(published)
         except BaseException:
             self.tables, self._last_seq = kept
@@ -132,6 +134,11 @@ class Ledger:
         with self.log.transaction():
             self.log.save_snapshot("status", 0, SNAPSHOT_VERSION, b"")
             self.log.save_snapshot("status", 0, SNAPSHOT_VERSION, bytes(50_000))
+
+    def _save_most_overdue(self, batch: Sequence[Received]) -> None:
+        due = {received.table for received in batch if self._unsaved[received.table] >= SNAPSHOT_EVERY}
+        for name in heapq.nlargest(1 + len(batch) // BATCH_PER_SNAPSHOT, due, key=self._unsaved.__getitem__):
+            self._save(name)
 
     def _save(self, name: str) -> None:
         if name in self._last_seq:

@@ -11,7 +11,7 @@ import pytest
 from roll_log.store import RollLog
 from roll_log.verify import verify
 from rules import check_line, inputs, machine, view
-from rules.ledger import Ledger
+from rules.ledger import SNAPSHOT_EVERY, SNAPSHOT_VERSION, Ledger
 from rules.replay import replay
 from rules.table import Table
 from tests.rules.bench import d10, side
@@ -95,6 +95,25 @@ def test_a_batch_gives_the_log_that_its_inputs_give_one_by_one(log, tmp_path):
         together = Ledger(other)
         assert [decision.reply for decision in together.record(batch, 1000.0)] == replies
         assert (other.head(), together.tables) == (log.head(), ledger.tables)
+
+
+def test_a_rush_puts_snapshots_off_but_passes_no_table_over(log):
+    def throw_at(names, number):
+        throw = received("throw", id=f"t{number}", reader="a", source="serial", dice=[d10(5)])
+        ledger.record([replace(throw, table=name) for name in names], 1000.0)
+
+    def saved():
+        return [name for name in names if log.snapshot(name, SNAPSHOT_VERSION)]
+
+    ledger, names = Ledger(log), [f"t{number}" for number in range(20)]
+    for number in range(SNAPSHOT_EVERY):
+        throw_at(names, number)
+    assert len(saved()) == 1
+    assert Ledger(log).tables == ledger.tables
+    for number in range(SNAPSHOT_EVERY, SNAPSHOT_EVERY + len(names) - 1):
+        throw_at(names, number)
+    assert saved() == names
+    assert Ledger(log).tables == ledger.tables
 
 
 def test_no_message_is_logged_that_the_log_could_not_read_back():
