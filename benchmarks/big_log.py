@@ -5,6 +5,7 @@ The logs are built once, in about two minutes, and kept in the user's cache fold
 
 import argparse
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -19,8 +20,8 @@ from platformdirs import user_cache_path
 
 from benchmarks.weekend import build
 from roll_log.reader import LogReader
-from roll_log.schema import MIGRATIONS
-from rules.ledger import SNAPSHOT_VERSION
+from roll_log.schema import FILE_NAME, MIGRATIONS
+from rules.ledger import SNAPSHOT_EVERY, SNAPSHOT_VERSION
 from tests.support.mosquitto import Mosquitto
 
 DICETOWER = (sys.executable, "-m", "dicetower")
@@ -36,7 +37,7 @@ JOBS = {"verify": ("verify",), "export jsonl": ("export",), "export csv": ("expo
 
 
 def cached(entries: int) -> Path:
-    folder = user_cache_path("dicetower") / f"big-log-{entries}-{len(MIGRATIONS)}-{SNAPSHOT_VERSION}"
+    folder = user_cache_path("dicetower") / f"big-log-{entries}-{len(MIGRATIONS)}-{SNAPSHOT_VERSION}-{SNAPSHOT_EVERY}"
     if not (folder / "done").exists():
         print(f"Building {folder}", flush=True)
         shutil.rmtree(folder, ignore_errors=True)
@@ -56,8 +57,17 @@ def _page_seconds(url: str) -> float:
     return max(times)
 
 
+def _drop_from_memory(path: Path) -> None:
+    """As a reboot would, where the system allows it."""
+    if hasattr(os, "posix_fadvise"):
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def measure_daemon(data: Path) -> bool:
     """It is killed and not stopped, so every start is a start after a crash, with inputs to replay."""
+    _drop_from_memory(data / FILE_NAME)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:

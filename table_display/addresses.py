@@ -7,7 +7,6 @@ from ipaddress import ip_address
 from typing import Self
 from urllib.parse import urlsplit
 
-import psutil
 import segno
 
 from table_display.settings import WebSettings
@@ -34,6 +33,8 @@ def room_address(interfaces: dict[str, list[str]]) -> str | None:
 
 
 def _interfaces() -> dict[str, list[str]]:
+    import psutil  # Slow to import, and needed only when the pages are open to the network.
+
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
     return {
         name: [one.address for one in addresses if one.family == socket.AF_INET]

@@ -5,6 +5,7 @@ import errno
 import socket
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -103,6 +104,7 @@ class Display:
         self._running = (server, thread)
         thread.start()
         bus.start()
+        threading.Thread(target=self._read_ahead, name="read-ahead", daemon=True).start()
 
     def stop(self) -> None:
         if not self._running:
@@ -114,6 +116,11 @@ class Display:
         thread.join(2)
         self._context.senders.shutdown(wait=False, cancel_futures=True)
         self._context.log.close()
+
+    def _read_ahead(self) -> None:
+        """Spares the first search after a reboot a cold disk. A fault is left for that search to report."""
+        with suppress(UserError), LogReader(self._data) as log:
+            log.read_ahead()
 
     def _open_ports(self) -> list[socket.socket]:
         settings = self._settings
