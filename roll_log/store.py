@@ -19,6 +19,12 @@ from tower_bus.errors import UserError
 TAIL_CHECKED = 1000
 WHOLLY_CHECKED_BYTES = 64_000_000
 """Reading every page of a larger log would hold up the start; that is left to `log verify`."""
+_INSERTS = {
+    "entries": "INSERT INTO entries VALUES (?, ?, ?, ?, CAST(? AS TEXT))",
+    "pictures": "INSERT INTO pictures VALUES (?, ?)",
+    "rolls": "INSERT INTO rolls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "links": "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
+}
 
 
 class LogUnwritableError(UserError):
@@ -34,6 +40,8 @@ class RollLog(LogReader):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._head: tuple[int, bytes] | None = None
+        self._rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _INSERTS}
+        """Appended, and to be inserted before the next read or the commit: SQLite takes many at once much faster."""
         # The system frees this lock when its process dies, so a crash never blocks a restart.
         self._file_lock = FileLock(folder / "rolls.lock", thread_local=False)
         try:
@@ -58,6 +66,7 @@ class RollLog(LogReader):
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         try:
+            self._insert()
             return self._db.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise LogUnwritableError(self.path, error) from error
@@ -69,11 +78,13 @@ class RollLog(LogReader):
             try:
                 self._db.execute("BEGIN IMMEDIATE")
                 yield
+                self._insert()
                 if self._head:
                     self._db.execute("UPDATE marks SET written = ?1 WHERE written < ?1", self._head[:1])
                 self._db.execute("COMMIT")
             except BaseException:
                 self._head = None
+                self._forget_rows()
                 self._db.rollback()
                 raise
         except sqlite3.Error as error:
@@ -85,18 +96,16 @@ class RollLog(LogReader):
         seq, table, kind, data = last + 1, draft.table, draft.type, draft.data
         stored = chain.encode(seq, draft)
         digest = chain.link(previous, stored)
-        execute = self._db.execute
-        input_id = draft.id if kind in INPUTS else None
-        execute("INSERT INTO entries VALUES (?, ?, ?, ?, CAST(? AS TEXT))", (seq, table, input_id, digest, stored))
+        rows = self._rows
+        rows["entries"].append((seq, table, draft.id if kind in INPUTS else None, digest, stored))
         self._head = seq, digest
         if draft.picture is not None:
-            execute("INSERT INTO pictures VALUES (?, ?)", (seq, draft.picture))
+            rows["pictures"].append((seq, draft.picture))
         if kind in schema.ROLL_TYPES:
             columns = schema.roll_columns(draft.event, draft.round, draft.players, data)
-            row = (seq, table, draft.time, *columns, draft.id, data.get("check_id"))
-            execute("INSERT INTO rolls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            rows["rolls"].append((seq, table, draft.time, *columns, draft.id, data.get("check_id")))
         for link in schema.links_of(kind, data):
-            execute("INSERT INTO links VALUES (?, ?, ?, ?, ?)", (seq, table, *link, draft.id))
+            rows["links"].append((seq, table, *link, draft.id))
         return Entry(
             seq=seq,
             receipt=chain.receipt(seq, digest),
@@ -111,6 +120,16 @@ class RollLog(LogReader):
             reply=draft.reply,
             context=draft.context,
         )
+
+    def _insert(self) -> None:
+        if self._rows["entries"]:
+            for table, rows in self._rows.items():
+                self._db.executemany(_INSERTS[table], rows)
+            self._forget_rows()
+
+    def _forget_rows(self) -> None:
+        for rows in self._rows.values():
+            rows.clear()
 
     def save_snapshot(self, table: str, seq: int, version: int, blob: bytes) -> None:
         self.query("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?)", (table, seq, version, blob))

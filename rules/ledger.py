@@ -113,8 +113,9 @@ class Ledger:
             with self.log.transaction():
                 decisions: list[Decision] = []
                 for run in _runs(batch):
-                    # Deciding all and then writing all keeps each piece of code in the processor's cache.
-                    ruled = [self._decide(received, now) for received in run]
+                    # Taking all through one stage before the next keeps its code in the processor's cache.
+                    earlier = [self.log.find_input(each.table, each.message.id) for each in run]
+                    ruled = [self._decide(*each, now) for each in zip(run, earlier, strict=True)]
                     decisions += [self._write(each, now) if isinstance(each, _Ruling) else each for each in ruled]
                 self._save_most_overdue(batch)
                 self.log.mark_published(published)
@@ -170,9 +171,9 @@ class Ledger:
             return earlier.reply or Reply(id=earlier.id, ok=True)
         return Reply.refusal(earlier.id, "id_conflict", "this id was used for another message at this table")
 
-    def _decide(self, received: Received, now: float) -> Decision | _Ruling:
+    def _decide(self, received: Received, earlier: Entry | None, now: float) -> Decision | _Ruling:
         name, message_id = received.table, received.message.id
-        if earlier := self.log.find_input(name, message_id):
+        if earlier:
             return Decision(received, self._repeated(received, earlier))
         if self._is_full(name):
             problem = f"there are {MAX_TABLES} tables already: remove one"
