@@ -243,7 +243,8 @@ class Ledger:
         )
 
     def _append_roll(self, table: Table, kind: EntryType, outcome: Outcome, now: float) -> Outcome:
-        data = outcome.model_dump(mode="json", exclude_defaults=True) | {"options": _plain(outcome.options)}
+        data = outcome.model_dump(mode="json", exclude_defaults=True, exclude={"options"})
+        data["options"] = _plain(outcome.options)
         return stamped(outcome, self._append(table, kind, outcome.id, now, data=data, players=_players(outcome)))
 
     def _append_result(self, table: Table, result: Outcome | Event, seq: int, now: float) -> Outcome | Event:

@@ -1,12 +1,17 @@
 """What all message types share: two ways to treat unknown keys, and the limits on text and numbers."""
 
+import operator
 import unicodedata
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 _put = object.__setattr__
+
+is_none = partial(operator.is_, None)
+"""For `exclude_if`. Unlike a function, it spares the serialiser a call back into Python."""
 
 
 class Message(BaseModel):

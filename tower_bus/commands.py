@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator
 
-from tower_bus.base import Flag, Id, Message, Name, Number, Strict, Target, Text
+from tower_bus.base import Flag, Id, Message, Name, Number, Strict, Target, Text, is_none
 from tower_bus.checks import Check
 from tower_bus.errors import UserError
 from tower_bus.phrases import Phrase
@@ -251,11 +251,11 @@ Command = Annotated[
 class Reply(Message):
     id: str | None
     ok: bool
-    code: str | None = Field(None, exclude_if=lambda value: value is None)
-    error: str | None = Field(None, exclude_if=lambda value: value is None)
-    phrases: tuple[Phrase, ...] | None = Field(None, exclude_if=lambda value: value is None)
+    code: str | None = Field(None, exclude_if=is_none)
+    error: str | None = Field(None, exclude_if=is_none)
+    phrases: tuple[Phrase, ...] | None = Field(None, exclude_if=is_none)
     """`error` again, for a page to say in its own language."""
-    retry: bool | None = Field(None, exclude_if=lambda value: value is None)
+    retry: bool | None = Field(None, exclude_if=is_none)
 
     @classmethod
     def refusal(cls, message_id: str | None, code: str, error: str | UserError, *, retry: bool = False) -> "Reply":

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from tower_bus.base import Message
+from tower_bus.base import Message, is_none
 from tower_bus.checks import Check
 from tower_bus.setup import Game, Options
 from tower_bus.throws import Die, Source
@@ -24,10 +24,6 @@ Note = Literal[
     "hundred_always_fails",
 ]
 Wound = Literal["simple", "complex", "difficult", "deadly"]
-
-
-def _is_none(value: object) -> bool:
-    return value is None
 
 
 class Landed(Message):
@@ -108,7 +104,7 @@ class Roll(Message):
     bands: tuple[Band, ...] = ()
     odds: Odds | None = None
     marks: tuple[Mark, ...] = ()
-    check: Check | None = Field(None, exclude_if=_is_none)
+    check: Check | None = Field(None, exclude_if=is_none)
     """Private: the check with every number filled in."""
 
 
@@ -123,13 +119,13 @@ class Outcome(Roll):
     verdict: Verdict | None
     quality: Quality | None
     total: int | None
-    defender_total: int | None = Field(None, exclude_if=_is_none)
-    defender_quality: Quality | None = Field(None, exclude_if=_is_none)
+    defender_total: int | None = Field(None, exclude_if=is_none)
+    defender_quality: Quality | None = Field(None, exclude_if=is_none)
     margin: int | None = None
     """By how much the actor is ahead of what was to beat: above a DO or a defender, below a save or a percentage."""
     wound: Wound | None = None
     notes: tuple[Note, ...] = ()
-    replaces: str | None = Field(None, exclude_if=_is_none)
+    replaces: str | None = Field(None, exclude_if=is_none)
     claims: tuple[str, ...] = ()
     """The free rolls whose dice it took."""
     options: Options

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from tower_bus.base import Message
 from tower_bus.checks import Check
 from tower_bus.commands import Role
@@ -44,7 +46,7 @@ class Question(Message):
     source: Source
     dice: tuple[Die, ...] = ()
     """As read. Empty in the public form where they may be secret."""
-    typed_by: dict[int, str] = {}
+    typed_by: dict[int, str] = Field(default_factory=dict)
     """By their place in `dice`: those that a person has typed since, with the id of that answer."""
     has_picture: bool = False
     through_tower: bool | None = None
