@@ -74,7 +74,7 @@ def _append(log: RollLog, body: dict[str, Any], entries: int) -> int:
             context=body.get("context"),
             picture=_JPEG if "picture" in body else None,
         )
-    ).seq
+    )[0]
 
 
 def build(folder: Path, entries: int) -> None:

@@ -90,7 +90,8 @@ class RollLog(LogReader):
         except sqlite3.Error as error:
             raise LogUnwritableError(self.path, error) from error
 
-    def append(self, draft: Draft) -> Entry:
+    def append(self, draft: Draft) -> tuple[int, bytes]:
+        """Returns the new head."""
         assert self._db.in_transaction, "append needs a transaction"
         last, previous = self._head or self.head()
         seq, table, kind, data = last + 1, draft.table, draft.type, draft.data
@@ -106,20 +107,7 @@ class RollLog(LogReader):
             rows["rolls"].append((seq, table, draft.time, *columns, draft.id, data.get("check_id")))
         for link in schema.links_of(kind, data):
             rows["links"].append((seq, table, *link, draft.id))
-        return Entry(
-            seq=seq,
-            receipt=chain.receipt(seq, digest),
-            time=draft.time,
-            table=table,
-            type=kind,
-            id=draft.id,
-            data=data,
-            event=draft.event,
-            round=draft.round,
-            players=draft.players,
-            reply=draft.reply,
-            context=draft.context,
-        )
+        return seq, digest
 
     def _insert(self) -> None:
         if self._rows["entries"]:

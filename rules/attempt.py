@@ -1,10 +1,11 @@
 """A check under way, and what a game must offer to play it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Protocol
 
+from rules.copying import changed
 from tower_bus.checks import Check, Participant
 from tower_bus.commands import Role
 from tower_bus.outcomes import Landed, Mark, Side, Term
@@ -52,10 +53,10 @@ class Attempt:
         return self.actor if role == "actor" else self.defender
 
     def with_dice(self, role: Role, dice: tuple[Landed, ...]) -> "Attempt":
-        return Attempt(**{**vars(self), role: dice})
+        return changed(self, **{role: dice})
 
     def marked(self, mark: Mark) -> "Attempt":
-        return self if mark in self.marks else replace(self, marks=(*self.marks, mark))
+        return self if mark in self.marks else changed(self, marks=(*self.marks, mark))
 
     def side(self, role: Role, terms: tuple[Term, ...], **result: Any) -> Side:
         participant = self.participant(role)
@@ -84,11 +85,14 @@ class GameRules(Protocol):
     FREE_CHECK: Check
     """What a throw is when no check is waiting."""
 
-    def prompts(self, attempt: Attempt) -> tuple[Prompt, ...]:
-        """One for each side that still needs a die, in throwing order. None when it is finished."""
+    def waiting(self, attempt: Attempt) -> list[Role]:
+        """The sides that still need a die, in throwing order. None when it is finished."""
+
+    def prompt(self, attempt: Attempt, role: Role) -> Prompt:
+        """For a side that is waiting."""
 
     def throws_at_once(self, attempt: Attempt) -> bool:
-        """Whether the sides may throw in any order, or must keep to that of `prompts`."""
+        """Whether the sides may throw in any order, or must keep to that of `waiting`."""
 
     def place(self, attempt: Attempt, dice: Sequence[Landed]) -> Placing | Doubt:
         """Gives dice that were thrown together to their sides, or says why they don't fit."""

@@ -24,14 +24,25 @@ def game_of(attempt: Attempt) -> GameRules:
     return _BY_KIND[attempt.check.kind]
 
 
-def needs(attempt: Attempt) -> tuple[Prompt, ...]:
+def waiting(attempt: Attempt) -> list[Role]:
     """Every side that still needs a die."""
-    return game_of(attempt).prompts(attempt)
+    return game_of(attempt).waiting(attempt)
+
+
+def throwing(attempt: Attempt) -> list[Role]:
+    """The sides that may throw now."""
+    game = game_of(attempt)
+    return game.waiting(attempt)[: None if game.throws_at_once(attempt) else 1]
+
+
+def needs(attempt: Attempt) -> list[Prompt]:
+    """What each waiting side must throw."""
+    return [game_of(attempt).prompt(attempt, role) for role in waiting(attempt)]
 
 
 def prompts(attempt: Attempt) -> tuple[Prompt, ...]:
-    """The sides that may throw now."""
-    return needs(attempt) if game_of(attempt).throws_at_once(attempt) else needs(attempt)[:1]
+    """What to ask for now."""
+    return tuple(game_of(attempt).prompt(attempt, role) for role in throwing(attempt))
 
 
 def add(attempt: Attempt, placing: Placing) -> Attempt:
@@ -44,12 +55,12 @@ def place_in_turn(attempt: Attempt, dice: Sequence[Landed], side: Role | None = 
     """Places dice whose order a person has given, or refuses them all."""
     placing: Placing = []
     for number, die in enumerate(dice, 1):
-        waiting = [prompt.side for prompt in needs(attempt) if side in (None, prompt.side)]
-        if not waiting:
+        sides = [role for role in waiting(attempt) if side in (None, role)]
+        if not sides:
             raise RefusedError("dice_do_not_fit", phrase("dice.too_many", number=number))
         if game_of(attempt).place(attempt, [die]) in ("wrong_kind", "too_many"):
             raise RefusedError("dice_do_not_fit", phrase("dice.wrong_kind", number=number, kind=die.kind))
-        placing.append((waiting[0], die))
+        placing.append((sides[0], die))
         attempt = add(attempt, placing[-1:])
     return placing
 

@@ -5,11 +5,11 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from roll_log import chain
 from roll_log.entries import Draft, Entry, EntryType
 from roll_log.reader import Recorded
 from roll_log.store import LogUnwritableError, RollLog
@@ -20,7 +20,6 @@ from rules.table import Table
 from tower_bus.commands import Reply
 from tower_bus.errors import RefusedError
 from tower_bus.outcomes import Event, Outcome, Roll
-from tower_bus.setup import Options
 
 logger = logging.getLogger(__name__)
 
@@ -78,13 +77,17 @@ def _runs(batch: Sequence[Received]) -> Iterator[list[Received]]:
     yield list(run.values())
 
 
-@lru_cache(maxsize=256)
-def _plain(options: Options) -> dict[str, Any]:
-    return options.model_dump(mode="json")
+def _draft(
+    table: Table, kind: EntryType, entry_id: str, now: float, data: dict[str, Any], players: tuple[str, ...] = ()
+) -> Draft:
+    event, round_ = table.seating.event, table.seating.round
+    return Draft(
+        time=now, table=table.id, type=kind, id=entry_id, data=data, event=event, round=round_, players=players
+    )
 
 
 def _players(roll: Roll) -> tuple[str, ...]:
-    return tuple(side.player or side.name for side in (roll.actor, roll.defender) if side and side.name)
+    return tuple([side.player or side.name for side in (roll.actor, roll.defender) if side and side.name])
 
 
 def _throwers(table: Table) -> tuple[str, ...]:
@@ -92,11 +95,11 @@ def _throwers(table: Table) -> tuple[str, ...]:
     current = table.play.current
     if current is None or current.free:
         return ()
-    return tuple(current.player(prompt.side) or prompt.name for prompt in games.prompts(current) if prompt.name)
+    return tuple([current.player(role) or name for role in games.throwing(current) if (name := current.name(role))])
 
 
-def stamped(outcome: Outcome, entry: Entry) -> Outcome:
-    return outcome.model_copy(update={"seq": entry.seq, "time": entry.time, "receipt": entry.receipt})
+def stamped(outcome: Outcome, seq: int, time: float, receipt: str) -> Outcome:
+    return outcome.model_copy(update={"seq": seq, "time": time, "receipt": receipt})
 
 
 class Ledger:
@@ -188,7 +191,7 @@ class Ledger:
 
     def _write(self, ruling: _Ruling, now: float) -> Decision:
         received, before, step, reply = ruling
-        seq = self._append_input(received, before, step, reply, now).seq
+        seq = self._append_input(received, before, step, reply, now)
         self._last_seq[received.table] = seq
         self._unsaved[received.table] += 1
         if step is None:
@@ -215,37 +218,26 @@ class Ledger:
             logger.exception("Table %s could not act on %s", table.id, message.id)
             return None, Reply.refusal(message.id, "internal", f"a fault in dicetower, please report it: {error!r}")
 
-    def _append(self, table: Table, kind: EntryType, entry_id: str, now: float, **fields: Any) -> Entry:
-        seating = table.seating
-        return self.log.append(
-            Draft(time=now, table=table.id, type=kind, id=entry_id, event=seating.event, round=seating.round, **fields)
-        )
-
-    def _append_input(self, received: Received, before: Table, step: Step | None, reply: Reply, now: float) -> Entry:
-        context = None
+    def _append_input(self, received: Received, before: Table, step: Step | None, reply: Reply, now: float) -> int:
+        draft = _draft(step.table if step else before, received.type, received.message.id, now, received.data)
+        if received.wants_reply or not reply.ok:
+            draft.reply = reply
         if received.type == "throw":
             current = before.play.current
-            context = {
-                "options": _plain(current.options if current else before.setup.options),
+            draft.players, draft.picture = _throwers(before), received.picture
+            draft.context = {
+                "options": current.options if current else before.setup.options,
                 "tournament": before.tournament,
                 "through_tower": step and step.through_tower,
             }
-        return self._append(
-            step.table if step else before,
-            received.type,
-            received.message.id,
-            now,
-            data=received.data,
-            players=_throwers(before) if received.type == "throw" else (),
-            reply=reply if received.wants_reply or not reply.ok else None,
-            context=context,
-            picture=received.picture,
-        )
+        return self.log.append(draft)[0]
 
     def _append_roll(self, table: Table, kind: EntryType, outcome: Outcome, now: float) -> Outcome:
         data = outcome.model_dump(mode="json", exclude_defaults=True, exclude={"options"})
-        data["options"] = _plain(outcome.options)
-        return stamped(outcome, self._append(table, kind, outcome.id, now, data=data, players=_players(outcome)))
+        # In full, since a later release may have other defaults.
+        data["options"] = outcome.options
+        seq, digest = self.log.append(_draft(table, kind, outcome.id, now, data, _players(outcome)))
+        return stamped(outcome, seq, now, chain.receipt(seq, digest))
 
     def _append_result(self, table: Table, result: Outcome | Event, seq: int, now: float) -> Outcome | Event:
         if isinstance(result, Outcome):
@@ -254,5 +246,6 @@ class Ledger:
             roll = self._append_roll(table, "free_roll", result.roll, now)
             return result.model_copy(update={"seq": roll.seq, "roll": roll})
         if result.type not in _UNLOGGED_EVENTS:
-            self._append(table, "event", result.id, now, data=result.model_dump(mode="json", exclude_defaults=True))
+            data = result.model_dump(mode="json", exclude_defaults=True)
+            self.log.append(_draft(table, "event", result.id, now, data))
         return result.model_copy(update={"seq": seq})

@@ -11,6 +11,7 @@ from rules.table import Play, Table, UndoPoint
 from tower_bus import commands as c
 from tower_bus.commands import Command
 from tower_bus.outcomes import Event, Outcome
+from tower_bus.state import Question
 from tower_bus.throws import Throw
 
 UNDO_DEPTH = 8
@@ -146,24 +147,26 @@ def _settle(step: Step) -> None:
 
 
 def _made(results: list[Outcome | Event]) -> tuple[str, ...]:
-    rolls = (each if isinstance(each, Outcome) else each.roll for each in results)
-    return tuple(roll.id for roll in rolls if roll)
+    return tuple([roll.id for each in results if (roll := each if isinstance(each, Outcome) else each.roll)])
 
 
-def _remember(step: Step, before: Table, what: str) -> None:
-    table, made = step.table, _made(step.results)
+def _toggled(before: tuple[Question, ...], after: tuple[Question, ...]) -> tuple[Question, ...]:
+    was, now = {each.id for each in before}, {each.id for each in after}
+    return tuple(each for each in (*before, *after) if (each.id in was) != (each.id in now))
+
+
+def _remember(step: Step, before: Table, what: str, made: tuple[str, ...]) -> None:
+    table = step.table
     table.recent = (*reversed(made), *table.recent)[:RECENT]
     if not step.undoable:
         step.extend_undo(made)
     elif table.play != before.play or table.held is not before.held:
-        was, now = {each.id for each in before.held}, {each.id for each in table.held}
-        held = tuple(each for each in (*before.held, *table.held) if (each.id in was) != (each.id in now))
+        held = () if table.held is before.held else _toggled(before.held, table.held)
         table.undo = (*table.undo, UndoPoint(step.id, what, before.play, made, held))[-UNDO_DEPTH:]
 
 
-def _moved(before: Play, after: Play, results: list[Outcome | Event]) -> bool:
-    changed = (before.queue, before.free, before.question) != (after.queue, after.free, after.question)
-    return changed or bool(_made(results))
+def _moved(before: Play, after: Play) -> bool:
+    return (before.queue, before.free, before.question) != (after.queue, after.free, after.question)
 
 
 def apply(table: Table, message: Input, now: float, history: History) -> Step:
@@ -172,8 +175,9 @@ def apply(table: Table, message: Input, now: float, history: History) -> Step:
     what = _dispatch(step, message)
     step.table.removed = what == "remove_table"
     _settle(step)
-    _remember(step, table, what)
-    if what != "tick" and _moved(table.play, step.play, step.results):
+    made = _made(step.results)
+    _remember(step, table, what, made)
+    if what != "tick" and (made or _moved(table.play, step.play)):
         mover = message.throw.reader if isinstance(message, Thrown) else None
         if mover != table.mover:
             step.table.mover, step.table.mover_since = mover, table.turn

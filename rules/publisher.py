@@ -39,8 +39,10 @@ class Publisher:
         self._changed: set[str] = set()
         self._thrown_at: dict[str, float] = {}
         self._log_unwritable = False
-        unpublished = ledger.log.unpublished()
-        self._unsent = deque((each.table, stamped(Outcome.model_validate(each.data), each)) for each in unpublished)
+        self._unsent = deque(
+            (each.table, stamped(Outcome.model_validate(each.data), each.seq, each.time, each.receipt))
+            for each in ledger.log.unpublished()
+        )
         self._unconfirmed: deque[tuple[int, Sent]] = deque()
         self.confirmed = 0
         """The broker has taken every outcome up to this entry."""

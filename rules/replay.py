@@ -50,7 +50,7 @@ def replay(outcome: Outcome) -> Outcome:
             attempt = stand(attempt, role) if side.stood else attempt
     except RefusedError as error:
         raise ValueError(str(error)) from error
-    if games.needs(attempt) and not (attempt.free and attempt.actor and "unfinished" in attempt.marks):
+    if games.waiting(attempt) and not (attempt.free and attempt.actor and "unfinished" in attempt.marks):
         raise ValueError("its dice leave the check unfinished")
     stamps = {"seq": outcome.seq, "time": outcome.time, "receipt": outcome.receipt}
     return games.judge(attempt, outcome.id).model_copy(update=stamps)

@@ -3,6 +3,7 @@
 import hashlib
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Protocol
 
 from rules import games
@@ -11,7 +12,7 @@ from rules.table import FreeRoll, Play, Table, UndoPoint
 from tower_bus.errors import RefusedError
 from tower_bus.outcomes import Event, Outcome
 from tower_bus.state import Initiative, Question
-from tower_bus.throws import Die
+from tower_bus.throws import Die, Kind
 
 MAX_SPARE = 8
 MAX_HELD = 1000
@@ -35,6 +36,11 @@ class History(Protocol):
 
     def outcome(self, outcome_id: str) -> Past | None: ...
     def outcome_of_check(self, check_id: str) -> Past | None: ...
+
+
+@lru_cache(maxsize=256)
+def _shown(kind: Kind, face: int, colour: str | None) -> Die:
+    return Die(kind=kind, face=face, colour=colour)
 
 
 @dataclass
@@ -81,7 +87,7 @@ class Step:
         for role, die in placing:
             secret = attempt.check.secret or (attempt.check.hidden and role == "defender")
             about = {"name": attempt.name(role), "secret": secret, "target": die.throw, "source": die.source}
-            shown = Die(kind=die.kind, face=die.face, colour=die.colour)
+            shown = _shown(die.kind, die.face, die.colour)
             self.tell("die", attempt, die=shown, **about)
             if reasons.get(role) in ("explosion", "fumble") and die is fed.dice(role)[-1]:
                 self.tell(reasons[role], attempt, die=shown, **about)
@@ -89,22 +95,22 @@ class Step:
 
     def keep(self, attempt: Attempt) -> None:
         """Puts a changed attempt back in its place, or finishes it."""
-        play, finished = self.play, not games.needs(attempt)
+        play, finished = self.play, not games.waiting(attempt)
         if attempt.free:
             play.free, self.table.free_at = attempt, self.now
             if finished:
                 self.close_free_roll()
-            return
-        others = (each for each in play.queue if not (finished and each.id == attempt.id))
-        play.queue = tuple(attempt if each.id == attempt.id else each for each in others)
-        if finished:
+        elif finished:
+            play.queue = tuple([each for each in play.queue if each.id != attempt.id])
             self._finish(attempt)
+        else:
+            play.queue = tuple([attempt if each.id == attempt.id else each for each in play.queue])
 
     def close_free_roll(self) -> None:
         play, attempt = self.play, self.play.free
         if attempt is None:
             return
-        outcome = games.judge(attempt.marked("unfinished") if games.needs(attempt) else attempt, self._next_id())
+        outcome = games.judge(attempt.marked("unfinished") if games.waiting(attempt) else attempt, self._next_id())
         self.tell("free_roll", roll=outcome)
         play.free = None
         play.spare = (FreeRoll(attempt.id, outcome.id, outcome.actor.dice, outcome.total), *play.spare)[:MAX_SPARE]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from rules.attempt import Attempt
+from rules.copying import changed
 from rules.levels import HOUSE_LEVELS
 from tower_bus.checks import Check
 from tower_bus.outcomes import Landed
@@ -94,6 +95,4 @@ class Table:
 
     def copy(self) -> "Table":
         """For a step to change."""
-        table = Table(**vars(self))
-        table.play = Play(**vars(self.play))
-        return table
+        return changed(self, play=changed(self.play))

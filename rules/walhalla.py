@@ -8,6 +8,7 @@ from typing import Any
 
 from rules.attempt import NOBODY, Attempt, Placing, terms_of
 from tower_bus.checks import Check, Participant, PercentileCheck
+from tower_bus.commands import Role
 from tower_bus.outcomes import Band, Landed, Note, Odds, Quality, Term, Verdict
 from tower_bus.setup import Game, Options, Rounding, Width
 from tower_bus.state import Doubt, Prompt
@@ -56,13 +57,15 @@ def chance(percentage: int, options: Options, of: Verdict | Quality = "success")
     return Fraction(sum(band.high - band.low + 1 for band in matching), 100)
 
 
-def prompts(attempt: Attempt) -> tuple[Prompt, ...]:
-    dice, name = attempt.actor, attempt.name("actor")
+def waiting(attempt: Attempt) -> list[Role]:
+    return ["actor"] if len(attempt.actor) < 2 else []
+
+
+def prompt(attempt: Attempt, role: Role) -> Prompt:
+    dice, name = attempt.actor, attempt.name(role)
     if not dice:
-        return (Prompt(side="actor", name=name, want="percentile", why="first", colour=_tens_colour(attempt)),)
-    if len(dice) == 1:
-        return (Prompt(side="actor", name=name, want="units" if dice[0].kind == "d00" else "second", why="percentile"),)
-    return ()
+        return Prompt(side=role, name=name, want="percentile", why="first", colour=_tens_colour(attempt))
+    return Prompt(side=role, name=name, want="units" if dice[0].kind == "d00" else "second", why="percentile")
 
 
 def throws_at_once(attempt: Attempt) -> bool:

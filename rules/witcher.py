@@ -29,48 +29,43 @@ def _points(dice: Sequence[Landed]) -> list[int]:
 
 
 def _why_throw(attempt: Attempt, role: Role) -> Literal["first", "defence", "explosion", "fumble"] | None:
-    points = _points(attempt.dice(role))
     if attempt.participant(role).fixed is not None or role in attempt.stood:
         return None
-    if not points:
+    dice = attempt.dice(role)
+    if not dice:
         return "first" if role == "actor" else "defence"
+    points = _points(dice)
     if _explodes(attempt.check) and (points[-1] == 10 or points == [1]):
         return "fumble" if points[0] == 1 else "explosion"
     return None
 
 
-def prompts(attempt: Attempt) -> tuple[Prompt, ...]:
-    return tuple(
-        Prompt(
-            side=role,
-            name=attempt.name(role),
-            want="d10",
-            why=why,
-            colour=attempt.participant(role).colour,
-            can_stand=why == "explosion",
-        )
-        for role in attempt.roles
-        if (why := _why_throw(attempt, role))
-    )
+def waiting(attempt: Attempt) -> list[Role]:
+    return [role for role in attempt.roles if _why_throw(attempt, role)]
+
+
+def prompt(attempt: Attempt, role: Role) -> Prompt:
+    why, colour = _why_throw(attempt, role), attempt.participant(role).colour
+    return Prompt(side=role, name=attempt.name(role), want="d10", why=why, colour=colour, can_stand=why == "explosion")
 
 
 def throws_at_once(attempt: Attempt) -> bool:
     """Two declared colours tell the sides' dice apart."""
-    return len({attempt.participant(role).colour for role in attempt.roles} - {None}) == 2
+    check = attempt.check
+    return check.kind == "opposed" and len({check.actor.colour, check.defender.colour} - {None}) == 2
 
 
 def place(attempt: Attempt, dice: Sequence[Landed]) -> Placing | Doubt:
-    waiting = [role for role in attempt.roles if _why_throw(attempt, role)]
-    by_colour = throws_at_once(attempt)
+    sides, by_colour = waiting(attempt), throws_at_once(attempt)
     if any(die.kind != "d10" for die in dice):
         return "wrong_kind"
-    if len(dice) > (len(waiting) if by_colour else 1):
+    if len(dice) > (len(sides) if by_colour else 1):
         return "too_many"
     if len(dice) == 1 and not (by_colour and dice[0].colour):
         # A reader that never knows colours keeps to the usual order; a camera that can't tell this one must ask.
-        unknown = by_colour and len(waiting) == 2 and dice[0].source == "camera"
-        return "whose_die" if unknown else [(waiting[0], dice[0])]
-    placing = [(role, die) for role in waiting for die in dice if die.colour == attempt.participant(role).colour]
+        unknown = by_colour and len(sides) == 2 and dice[0].source == "camera"
+        return "whose_die" if unknown else [(sides[0], dice[0])]
+    placing = [(role, die) for role in sides for die in dice if die.colour == attempt.participant(role).colour]
     return placing if len({role for role, _ in placing}) == len(dice) else "whose_die"
 
 

@@ -52,7 +52,7 @@ def _claim(step: Step, roll_id: str) -> tuple[tuple[Landed, ...], tuple[str, ...
 
 
 def _attach(step: Step, attempt: Attempt, rolls: Sequence[str]) -> Attempt:
-    roles = [prompt.side for prompt in games.needs(attempt) if not attempt.dice(prompt.side)]
+    roles = [role for role in games.waiting(attempt) if not attempt.dice(role)]
     if len(rolls) > len(roles):
         raise RefusedError("dice_do_not_fit", "each free roll needs a side of the check that has not thrown yet")
     for role, roll_id in zip(roles, rolls, strict=False):

@@ -37,7 +37,7 @@ def _is_questioned(step: Step, attempt: Attempt) -> bool:
 def type_dice(step: Step, command: c.TypeDice) -> None:
     attempt = _roll_named(step, command.target)
     placing = games.place_in_turn(attempt, [typed(die, command.id) for die in command.dice], command.side)
-    if _is_questioned(step, attempt) and placing[0][0] == games.needs(attempt)[0].side:
+    if _is_questioned(step, attempt) and placing[0][0] == games.waiting(attempt)[0]:
         step.drop_question()
     step.feed(attempt, placing)
 
@@ -59,7 +59,7 @@ def rethrow(step: Step, command: c.Rethrow) -> None:
         step.drop_question()
         return
     # The side that threw last: a defender's die that was typed ahead is not the one to take back.
-    waiting = [prompt.side for prompt in games.needs(attempt)]
+    waiting = games.waiting(attempt)
     role = "actor" if attempt.actor and ("actor" in waiting or not attempt.defender) else attempt.roles[-1]
     dice = attempt.dice(role)
     if not dice:
@@ -140,7 +140,7 @@ def answer(step: Step, command: c.Answer) -> None:
         step.ask(question.model_copy(update={"doubt": doubt}))
     elif not ordered:
         _feed_as_thrown(step, attempt, question, dice)
-    elif len(dice) == len(games.prompts(attempt)) == 2 and not command.side:
+    elif len(dice) == len(games.throwing(attempt)) == 2 and not command.side:
         actors = games.place_in_turn(attempt, dice[:1], "actor")
         step.feed(attempt, actors + games.place_in_turn(attempt, dice[1:], "defender"))
     else:

@@ -64,7 +64,7 @@ def correct(step: Step, command: c.Correct) -> None:
         if side and side.stood and dice == list(kept) and any(each.can_stand for each in games.needs(attempt)):
             attempt = replay.stand(attempt, role)
     step.forget_undo()
-    if games.needs(attempt):
+    if games.waiting(attempt):
         # The table now waits for a real throw, and the wrong result must not stand meanwhile.
         step.void(old)
     else:

@@ -1,10 +1,11 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import asdict
 
 import pytest
 
-from roll_log import schema
-from roll_log.entries import Draft
+from roll_log import chain, schema
+from roll_log.entries import Draft, Entry
 from roll_log.reader import LogReader
 from roll_log.store import LogUnwritableError, RollLog
 from roll_log.verify import verify
@@ -31,7 +32,9 @@ def test_a_file_is_no_data_folder(data):
 def test_others_see_an_entry_only_once_it_is_committed(data):
     with LogReader(data) as reader, RollLog(data) as log:
         with log.transaction():
-            entry = log.append(draft("a", data={"name": "Íñigo"}, players=("Ana",), event="Copa"))
+            written = draft("a", data={"name": "Íñigo"}, players=("Ana",), event="Copa")
+            seq, digest = log.append(written)
+            entry = Entry(**asdict(written), seq=seq, receipt=chain.receipt(seq, digest))
             assert log.find_input("main", "a") == entry
             assert reader.find_input("main", "a") is None
         assert reader.find_input("main", "a") == entry
@@ -47,7 +50,7 @@ def test_a_failed_transaction_leaves_no_gap_in_the_chain(data):
             log.append(draft("small"))
             log.append(draft("large", picture=bytes(500_000)))
         with log.transaction():
-            assert log.append(draft("small")).seq == 1
+            assert log.append(draft("small"))[0] == 1
     assert whole(data).entries == 1
 
 
