@@ -154,7 +154,8 @@ def serve(config: Config, more: MoreParts | None = None) -> None:
     """Runs until Ctrl-C or SIGTERM. `more` adds parts once the configured ones are up."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     # Messages make many small objects and few cycles; searching all of memory for those would stall a hall.
-    gc.set_threshold(100_000)
+    # The threshold is above what a full batch makes and frees again.
+    gc.set_threshold(50_000)
     supervisor = _Supervisor(config)
     with stoppable(0):
         try:

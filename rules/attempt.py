@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Protocol
 
 from rules.copying import changed
@@ -12,6 +13,7 @@ from tower_bus.outcomes import Landed, Mark, Side, Term
 from tower_bus.setup import Game, Options
 from tower_bus.state import Doubt, Prompt
 
+_VALUE = attrgetter("value")
 NOBODY = "-"
 """The actor's name in a roll that names nobody."""
 
@@ -67,7 +69,7 @@ class Attempt:
             untrained=participant.untrained,
             colour=participant.colour,
             terms=terms,
-            base=sum(term.value for term in terms),
+            base=base_of(terms),
             stood=role in self.stood,
             **result,
         )
@@ -102,6 +104,10 @@ class GameRules(Protocol):
 
     def judge(self, attempt: Attempt, roll: dict[str, Any]) -> dict[str, Any]:
         """The game's fields of an `Outcome`, given those from `describe`."""
+
+
+def base_of(terms: tuple[Term, ...]) -> int:
+    return sum(map(_VALUE, terms))
 
 
 def effective_stat(participant: Participant) -> int:

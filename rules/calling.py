@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from rules import characters, levels
-from rules.attempt import Attempt, terms_of
+from rules.attempt import Attempt, base_of, terms_of
 from rules.skills import REFLEXES
 from rules.walhalla import EASIEST, HARDEST
 from tower_bus.checks import (
@@ -86,7 +86,7 @@ def begin(check_id: str, check: Check, setup: Setup, death_saves: Mapping[str, i
     sides = {role: _participant(check, role, setup) for role in roles}
     if all(side.fixed is not None for side in sides.values()):
         raise RefusedError("invalid", phrase("check.both_fixed"))
-    if any(abs(sum(term.value for term in terms_of(side))) > MAX_BASE for side in sides.values()):
+    if any(abs(base_of(terms_of(side))) > MAX_BASE for side in sides.values()):
         raise RefusedError("invalid", phrase("check.too_big", most=MAX_BASE))
     # As plain data, so that sums of modifiers are held to the same limits as what was sent.
     changes: dict[str, Any] = {role: dict(side) for role, side in sides.items() if side is not getattr(check, role)}

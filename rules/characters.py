@@ -19,7 +19,10 @@ def spelled(text: str | None, names: Iterable[str]) -> str | None:
 
 def find(name: str, characters: Sequence[Character]) -> Character | None:
     wanted = fold(name)
-    return next((character for character in characters if fold(character.name) == wanted), None)
+    for character in characters:
+        if fold(character.name) == wanted:
+            return character
+    return None
 
 
 def suggestion(text: str, names: Iterable[str]) -> list[Phrase]:

@@ -210,8 +210,7 @@ class Daemon:
         if len(self._inbox) + len(decisions) >= OVERLOAD:
             self._overloaded_until = time.monotonic() + CHORE_SECONDS
         with self._bus.gathering() if len(decisions) > 1 else nullcontext():
-            for decision in decisions:
-                self._publisher.announce(decision)
+            self._publisher.announce(decisions)
             self._publisher.send_states(overloaded=time.monotonic() < self._overloaded_until)
             for decision in decisions:
                 if decision.received.wants_reply:

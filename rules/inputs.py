@@ -13,7 +13,7 @@ from tower_bus.errors import RefusedError
 from tower_bus.throws import Signal
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Received:
     table: str
     type: EntryType

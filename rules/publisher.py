@@ -2,18 +2,19 @@
 
 import time
 from collections import defaultdict, deque
+from collections.abc import Sequence
 
 from rules import view
 from rules.ledger import MAX_TABLES, Decision, Ledger, stamped
 from rules.table import Table
 from tower_bus.camera import Confirmed
-from tower_bus.client import Sent
+from tower_bus.client import Sent, encode
 from tower_bus.commands import Answer, ForgetReader
 from tower_bus.outcomes import Event, Outcome
 from tower_bus.pumped import PumpedBus
 from tower_bus.secrecy import public_event, public_outcome, public_state
 from tower_bus.setup import Setup
-from tower_bus.state import Summary
+from tower_bus.state import State, Summary
 from tower_bus.throws import ReaderStatus
 
 MAX_READERS = 32
@@ -32,6 +33,11 @@ class _Board:
         self.last: Outcome | None = None
 
 
+def _public(result: Outcome | Event) -> bytes | None:
+    public = public_outcome(result) if isinstance(result, Outcome) else public_event(result)
+    return None if public is None else encode(public)
+
+
 class Publisher:
     def __init__(self, bus: PumpedBus, ledger: Ledger) -> None:
         self._bus, self._ledger = bus, ledger
@@ -39,10 +45,10 @@ class Publisher:
         self._changed: set[str] = set()
         self._thrown_at: dict[str, float] = {}
         self._log_unwritable = False
-        self._unsent = deque(
-            (each.table, stamped(Outcome.model_validate(each.data), each.seq, each.time, each.receipt))
-            for each in ledger.log.unpublished()
-        )
+        self._unsent: deque[tuple[str, int, bytes]] = deque()
+        for entry in ledger.log.unpublished():
+            outcome = stamped(Outcome.model_validate(entry.data), entry.seq, entry.time, entry.receipt)
+            self._unsent.append((entry.table, entry.seq, encode(public_outcome(outcome))))
         self._unconfirmed: deque[tuple[int, Sent]] = deque()
         self.confirmed = 0
         """The broker has taken every outcome up to this entry."""
@@ -80,22 +86,29 @@ class Publisher:
             readers[name] = status
         self._changed.add(table)
 
-    def announce(self, decision: Decision) -> None:
+    def announce(self, decisions: Sequence[Decision]) -> None:
+        """In stages, like `Ledger.record`."""
+        accepted = [decision for decision in decisions if decision.before]
+        results = [(decision.received.table, result) for decision in accepted for result in decision.results]
+        payloads = [_public(result) for _, result in results]
+        for (table, result), payload in zip(results, payloads, strict=True):
+            if payload and isinstance(result, Outcome):
+                self._unsent.append((table, result.seq, payload))
+                self.send_outcomes()
+            elif payload:
+                self._bus.publish(self._bus.topics.table(table, "event"), payload)
+        for table, result in results:
+            self._note(self._boards[table], result)
+        for decision in accepted:
+            self._follow_up(decision)
+
+    def _follow_up(self, decision: Decision) -> None:
         table, message = decision.received.table, decision.received.message
-        if decision.before is None:
-            return
         if decision.received.type == "throw":
             self._thrown_at.setdefault(table, time.monotonic())
-        else:
-            self._changed.add(table)
-        for result in decision.results:
-            self._note(self._boards[table], result)
-            if isinstance(result, Outcome):
-                self._unsent.append((table, result))
-                self.send_outcomes()
-            elif event := public_event(result):
-                self._bus.publish(self._bus.topics.table(table, "event"), event)
-        if isinstance(message, Answer):
+            return
+        self._changed.add(table)
+        if isinstance(message, Answer) and decision.before:
             self._tell_reader(decision.before, message)
         elif isinstance(message, ForgetReader):
             self._forget_reader(table, message.target)
@@ -107,35 +120,39 @@ class Publisher:
         while waiting and waiting[0][1].is_published():
             self.confirmed = waiting.popleft()[0]
         while self._unsent:
-            table, outcome = self._unsent[0]
-            sent = self._bus.publish(self._bus.topics.table(table, "outcome"), public_outcome(outcome))
+            table, seq, payload = self._unsent[0]
+            sent = self._bus.publish(self._bus.topics.table(table, "outcome"), payload)
             if sent is None:
                 return
             self._unsent.popleft()
-            waiting.append((outcome.seq, sent))
+            waiting.append((seq, sent))
 
     def send_states(self, *, overloaded: bool = False) -> None:
         """States are the dearest thing to send, so under overload those that only throws have changed wait a little."""
         patience = time.monotonic() - OVERLOAD_STATE_SECONDS
         due = {name for name, since in self._thrown_at.items() if since < patience or not overloaded}
         changed, self._changed = self._changed | due, set()
+        states = []
         for name in changed:
             self._thrown_at.pop(name, None)
             table = self._ledger.tables.get(name) or Table(name)
             if table.removed:
                 self._clear(name)
             else:
-                self._send_state(table, self._boards[name])
+                self._send_setup(table, self._boards[name])
+                states.append(self._state(table, self._boards[name]))
+        for state in states:
+            self._bus.publish(self._bus.topics.table(state.table, "state"), public_state(state), retain=True)
+            self._bus.publish(self._bus.topics.table(state.table, "gm"), state, retain=True)
 
-    def _send_state(self, table: Table, board: _Board) -> None:
-        topics = self._bus.topics
+    def _send_setup(self, table: Table, board: _Board) -> None:
         if board.setup_sent is not table.setup:
-            self._bus.publish(topics.table(table.id, "setup"), table.setup, retain=True)
+            self._bus.publish(self._bus.topics.table(table.id, "setup"), table.setup, retain=True)
             board.setup_sent = table.setup
+
+    def _state(self, table: Table, board: _Board) -> State:
         recent = self._recent(table, board)
-        state = view.state(table, self._last(table, board, recent), recent, board.readers, self._log_unwritable)
-        self._bus.publish(topics.table(table.id, "state"), public_state(state), retain=True)
-        self._bus.publish(topics.table(table.id, "gm"), state, retain=True)
+        return view.state(table, self._last(table, board, recent), recent, board.readers, self._log_unwritable)
 
     def _note(self, board: _Board, result: Outcome | Event) -> None:
         roll = result if isinstance(result, Outcome) else result.roll

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
-from rules.attempt import NOBODY, Attempt, Placing, effective_stat, terms_of
+from rules.attempt import NOBODY, Attempt, Placing, base_of, effective_stat, terms_of
 from rules.witcher_odds import TENTH, Total, chance_to_beat
 from tower_bus.checks import Check, DifficultyCheck, OpenCheck, Participant, SaveCheck, TargetCheck
 from tower_bus.commands import Role
@@ -86,7 +86,7 @@ def _side(attempt: Attempt, role: Role) -> Side:
     if quality == "fumble":
         fumble_size = sum(values[1:])
         values = [1 if options.fumble_one_counts else 0, *(-points for points in values[1:])]
-    total = sum(term.value for term in terms) + sum(values)
+    total = base_of(terms) + sum(values)
     if options.floor_at_zero and dice and _explodes(check):
         total = max(total, 0)
     valued = tuple(die.model_copy(update={"value": value}) for die, value in zip(dice, values, strict=True))
@@ -105,7 +105,7 @@ def _against(check: Check) -> int | None:
 
 
 def _total(participant: Participant, options: Options) -> Total:
-    base = sum(term.value for term in terms_of(participant))
+    base = base_of(terms_of(participant))
     return Total(base, options.fumble_one_counts, options.floor_at_zero, participant.fixed is not None)
 
 

@@ -1,14 +1,13 @@
 """Exact odds of The Witcher's die, whose chains have no end."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 TENTH = Fraction(1, 10)
 
 
-@dataclass(frozen=True)
-class Total:
+class Total(NamedTuple):
     """The distribution of one side's total, if the player throws again on every ten."""
 
     base: int

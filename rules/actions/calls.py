@@ -28,13 +28,14 @@ def _set_death_save(step: Step, attempt: Attempt, fall: int) -> None:
         step.play.encounter = encounter.model_copy(update={"death_saves": numbers})
 
 
-def _remember_pairing(step: Step, check: Check) -> None:
-    def pair(each: Check) -> tuple[str, str] | None:
-        return (each.actor.name, each.defender.name) if each.kind == "opposed" else None
+def _pair(check: Check) -> tuple[str, str] | None:
+    return (check.actor.name, check.defender.name) if check.kind == "opposed" else None
 
-    if pair(check):
+
+def _remember_pairing(step: Step, check: Check) -> None:
+    if _pair(check):
         encounter = step.play.encounter
-        pairings = (*(each for each in encounter.pairings if pair(each) != pair(check)), _without_luck(check))
+        pairings = (*(each for each in encounter.pairings if _pair(each) != _pair(check)), _without_luck(check))
         step.play.encounter = encounter.model_copy(update={"pairings": pairings[-MAX_PAIRINGS:]})
 
 
