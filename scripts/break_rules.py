@@ -17,7 +17,7 @@ BREAKS = [
     ("a printed 0 is ten", WITCHER, "die.face or 10", "die.face"),
     ("equal fails", WITCHER, '"success" if margin > 0', '"success" if margin >= 0'),
     ("a tie goes to the defender", WITCHER, "against = defender.total if", "against = defender.total - 1 if"),
-    ("the actor throws first", WITCHER, "[(waiting[0], dice[0])]", "[(waiting[-1], dice[0])]"),
+    ("the actor throws first", WITCHER, "[(sides[0], dice[0])]", "[(sides[-1], dice[0])]"),
     ("three times the target's stat", WITCHER, "TARGET_FACTOR = 3", "TARGET_FACTOR = 2"),
     ("a save is rolled under", WITCHER, "against - actor.total if", "actor.total - against if"),
     ("a save adds nothing", WITCHER, '() if check.kind == "save"', '() if check.kind == ""'),
