@@ -19,10 +19,6 @@ from tower_bus.errors import UserError
 TAIL_CHECKED = 1000
 WHOLLY_CHECKED_BYTES = 64_000_000
 """Reading every page of a larger log would hold up the start; that is left to `log verify`."""
-CALM_JOURNAL_PAGES = 500
-"""Throws wait while the journal is copied to the log, so a short one keeps the slowest of them quick."""
-FLOODED_JOURNAL_PAGES = 4000
-"""Every commit rewrites the same index pages, so a long one has less to copy in all."""
 _INSERTS = {
     "entries": "INSERT INTO entries VALUES (?, ?, ?, ?, CAST(? AS TEXT))",
     "pictures": "INSERT INTO pictures VALUES (?, ?)",
@@ -44,7 +40,6 @@ class RollLog(LogReader):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._head: tuple[int, bytes] | None = None
-        self._flooded = False
         self._rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _INSERTS}
         """Appended, and to be inserted before the next read or the commit: SQLite takes many at once much faster."""
         # The system frees this lock when its process dies, so a crash never blocks a restart.
@@ -94,11 +89,6 @@ class RollLog(LogReader):
                 raise
         except sqlite3.Error as error:
             raise LogUnwritableError(self.path, error) from error
-
-    def set_flooded(self, flooded: bool) -> None:
-        if flooded != self._flooded:
-            self.query(f"PRAGMA wal_autocheckpoint = {FLOODED_JOURNAL_PAGES if flooded else CALM_JOURNAL_PAGES}")
-            self._flooded = flooded
 
     def append(self, draft: Draft) -> tuple[int, bytes]:
         """Returns the new head."""
@@ -157,7 +147,8 @@ def _open(path: Path) -> sqlite3.Connection:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA cache_size = -16000")
-        connection.execute(f"PRAGMA wal_autocheckpoint = {CALM_JOURNAL_PAGES}")
+        # A hall rewrites the same index pages in every commit; a longer journal copies them to the log less often.
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")
         connection.execute("PRAGMA journal_size_limit = 24000000")
         if version < len(schema.MIGRATIONS):
             schema.migrate(connection, version)

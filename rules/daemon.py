@@ -180,9 +180,6 @@ class Daemon:
     def _reply(self, table: str, reply: Reply) -> None:
         self._bus.publish(self._bus.topics.table(table, "reply"), reply)
 
-    def _is_overloaded(self) -> bool:
-        return time.monotonic() < self._overloaded_until
-
     def _ticks(self) -> list[Received]:
         now = time.time()
         due = (name for name, table in self._ledger.tables.items() if machine.is_due(table, now))
@@ -192,7 +189,6 @@ class Daemon:
         batch = [*(self._unwritten or {}).values(), *batch]
         confirmed = self._publisher.confirmed
         try:
-            self._ledger.log.set_flooded(self._is_overloaded())
             if self._unwritten is not None:
                 self._ledger.prove_writable()
             decisions = self._ledger.record(batch, time.time(), confirmed)
@@ -215,7 +211,7 @@ class Daemon:
             self._overloaded_until = time.monotonic() + CHORE_SECONDS
         with self._bus.gathering() if len(decisions) > 1 else nullcontext():
             self._publisher.announce(decisions)
-            self._publisher.send_states(overloaded=self._is_overloaded())
+            self._publisher.send_states(overloaded=time.monotonic() < self._overloaded_until)
             for decision in decisions:
                 if decision.received.wants_reply:
                     self._reply(decision.received.table, decision.reply)

@@ -40,22 +40,6 @@ def test_others_see_an_entry_only_once_it_is_committed(data):
         assert reader.find_input("main", "a") == entry
 
 
-def test_the_journal_is_long_only_in_a_flood(data):
-    def journal_after_writing(log, name):
-        for number in range(30):
-            with log.transaction():
-                log.append(draft(f"{name}{number}", picture=bytes(200_000)))
-        return log.path.with_name(log.path.name + "-wal").stat().st_size
-
-    with RollLog(data) as log:
-        assert journal_after_writing(log, "first") < 3_000_000
-        log.set_flooded(True)
-        log.set_flooded(False)
-        assert journal_after_writing(log, "calm") < 3_000_000
-        log.set_flooded(True)
-        assert journal_after_writing(log, "flood") > 6_000_000
-
-
 def test_a_failed_transaction_leaves_no_gap_in_the_chain(data):
     with RollLog(data) as log:
         with pytest.raises(KeyError), log.transaction():
