@@ -8,11 +8,13 @@ import json
 import os
 import shutil
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -97,6 +99,8 @@ def measure_daemon(data: Path) -> bool:
 def _run(data: Path, job: tuple[str, ...]) -> tuple[float, float]:
     """CPU seconds, and the peak in MB."""
     process = psutil.Popen([*DICETOWER, "log", *job, "--data", data], stdout=subprocess.DEVNULL)
+    if hasattr(process, "cpu_affinity"):
+        process.cpu_affinity(process.cpu_affinity()[:1])
     cpu = peak = 0.0
     while process.poll() is None:
         cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss / 1e6)
@@ -106,10 +110,20 @@ def _run(data: Path, job: tuple[str, ...]) -> tuple[float, float]:
     return cpu, peak
 
 
+def _side_by_side(small: Path, large: Path, job: tuple[str, ...]) -> tuple[tuple[float, float], tuple[float, float]]:
+    """The small log is done over and over on the large one's core, so that both meet the same load on the machine."""
+    with ThreadPoolExecutor(1) as beside:
+        long_run = beside.submit(_run, large, job)
+        runs = [_run(small, job)]
+        while not long_run.done():
+            runs.append(_run(small, job))
+    return (statistics.mean(cpu for cpu, _ in runs), min(peak for _, peak in runs)), long_run.result()
+
+
 def measure_jobs(sizes: tuple[int, int]) -> bool:
     met = True
     for name, job in JOBS.items():
-        (small_cpu, small_peak), (cpu, peak) = (_run(cached(size), job) for size in sizes)
+        (small_cpu, small_peak), (cpu, peak) = _side_by_side(cached(sizes[0]), cached(sizes[1]), job)
         growth = cpu / sizes[1] / (small_cpu / sizes[0])
         print(f"  {name:<13} {sizes[0]:,}: {small_cpu:.1f} s, {small_peak:.0f} MB;", end=" ")
         print(
