@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tower_bus.commands import Reply
+from tower_bus.outcomes import Outcome
 
 EntryType = Literal["throw", "command", "beam", "button", "tick", "outcome", "free_roll", "event"]
 
@@ -41,3 +42,7 @@ class Entry(Draft):
 
     seq: int
     receipt: str
+
+    def outcome(self) -> Outcome:
+        """Of an `outcome` or a `free_roll`."""
+        return Outcome.model_validate({**self.data, "seq": self.seq, "time": self.time, "receipt": self.receipt})

@@ -277,7 +277,7 @@ class LogReader:
         return self._recorded(entry, before) if entry else None
 
     def _recorded(self, entry: Entry, before: int) -> Recorded:
-        outcome = Outcome.model_validate({**entry.data, "seq": entry.seq, "time": entry.time, "receipt": entry.receipt})
+        outcome = entry.outcome()
         return Recorded(entry.table, outcome, *self.fate(entry.table, entry.id, before), entry.event, entry.round)
 
     def _one(self, sql: str, parameters: Sequence[Any]) -> Entry | None:

@@ -98,10 +98,6 @@ def _throwers(table: Table) -> tuple[str, ...]:
     return tuple([current.player(role) or name for role in games.throwing(current) if (name := current.name(role))])
 
 
-def stamped(outcome: Outcome, seq: int, time: float, receipt: str) -> Outcome:
-    return outcome.model_copy(update={"seq": seq, "time": time, "receipt": receipt})
-
-
 class Ledger:
     def __init__(self, log: RollLog) -> None:
         self.log = log
@@ -237,7 +233,7 @@ class Ledger:
         # In full, since a later release may have other defaults.
         data["options"] = outcome.options
         seq, digest = self.log.append(_draft(table, kind, outcome.id, now, data, _players(outcome)))
-        return stamped(outcome, seq, now, chain.receipt(seq, digest))
+        return outcome.model_copy(update={"seq": seq, "time": now, "receipt": chain.receipt(seq, digest)})
 
     def _append_result(self, table: Table, result: Outcome | Event, seq: int, now: float) -> Outcome | Event:
         if isinstance(result, Outcome):

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from rules import view
-from rules.ledger import MAX_TABLES, Decision, Ledger, stamped
+from rules.ledger import MAX_TABLES, Decision, Ledger
 from rules.table import Table
 from tower_bus.camera import Confirmed
 from tower_bus.client import Sent, encode
@@ -45,10 +45,8 @@ class Publisher:
         self._changed: set[str] = set()
         self._thrown_at: dict[str, float] = {}
         self._log_unwritable = False
-        self._unsent: deque[tuple[str, int, bytes]] = deque()
-        for entry in ledger.log.unpublished():
-            outcome = stamped(Outcome.model_validate(entry.data), entry.seq, entry.time, entry.receipt)
-            self._unsent.append((entry.table, entry.seq, encode(public_outcome(outcome))))
+        unpublished = ledger.log.unpublished()
+        self._unsent = deque((each.table, each.seq, encode(public_outcome(each.outcome()))) for each in unpublished)
         self._unconfirmed: deque[tuple[int, Sent]] = deque()
         self.confirmed = 0
         """The broker has taken every outcome up to this entry."""
