@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from rules.attempt import NOBODY, Attempt, Placing, terms_of
+from rules.attempt import NOBODY, Attempt, Placing, base_of, terms_of
 from tower_bus.checks import Check, Participant, PercentileCheck
 from tower_bus.commands import Role
 from tower_bus.outcomes import Band, Landed, Note, Odds, Quality, Term, Verdict
@@ -109,7 +109,7 @@ def describe(attempt: Attempt) -> dict[str, Any]:
     if attempt.free:
         return {"actor": attempt.side("actor", (), dice=dice, total=roll, quality="normal" if roll else None)}
     terms = terms_of(check.actor) + ((Term(what="difficulty", value=check.difficulty),) if check.difficulty else ())
-    percentage = sum(term.value for term in terms)
+    percentage = base_of(terms)
     quality = grade(roll, percentage, options)[1] if roll else None
     return {
         "actor": attempt.side("actor", terms, dice=dice, total=roll, quality=quality),
