@@ -16,12 +16,16 @@ MOST_PLACES = 100
 _LIKELY, _WORTH_A_LOOK = -1.0, -3.0  # log odds
 
 
-def find(network: Network, picture: Array, die_size: float | None, enough: int = 3) -> dict[Place, float]:
-    """Places, with the log odds that something is there, likeliest first. Unlikely ones only make up `enough`."""
+def find(network: Network, picture: Array, die_size: float | None, long_shots: int = 0) -> dict[Place, float]:
+    """Places, with the log odds that something is there, likeliest first.
+
+    Unlikely places are left out, but for `long_shots` of them and those that make up three places in all.
+    """
     found = [place for level in _levels(picture, die_size) for place in _search(network, picture, level)]
     places: dict[Place, float] = {}
     for odds, place in sorted(found, key=lambda each: -each[0]):
-        if len(places) >= (MOST_PLACES if odds > _LIKELY else enough):
+        likely = sum(kept > _LIKELY for kept in places.values())
+        if len(places) >= (MOST_PLACES if odds > _LIKELY else max(likely + long_shots, 3)):
             break
         if not any(place.is_at(kept) for kept in places):
             places[place] = odds

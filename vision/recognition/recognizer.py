@@ -24,7 +24,7 @@ _SHAPE_KNOWN = 0.9  # below this chance, a die is `other`, since a guess at its 
 _CUT_OFF = 0.25  # from a die's centre to the picture's edge, in its sizes
 _SIZE_RATIO = 1.7  # how far the size of a doubtful die may be from the other dice's
 _OVERLAP = 0.55  # in die sizes: of two dice this close, one lies on the other
-_SECOND_LOOKS = 12  # places besides the dice already found
+_LONG_SHOTS = 12  # unlikely places that are read too, once the dice's size is known
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,11 @@ class Recognizer:
         from 0.6 to 1.6 times that, and is faster."""
         if self._memory:
             self._memory.refresh()
-        dice = self._read_places(picture, find(self._finder, picture, die_size), [], slant, kinds)
+        places = find(self._finder, picture, die_size, _LONG_SHOTS if die_size else 0)
+        dice = self._read_places(picture, places, [], slant, kinds)
         if not die_size and (size := _usual_size(dice)):
             # The finder overlooks or oversizes a die of the table's colour. The other dice show what size to look for.
-            places = find(self._finder, picture, size, len(dice) + _SECOND_LOOKS)
+            places = find(self._finder, picture, size, _LONG_SHOTS)
             resized = {replace(place, size=size): odds for place, odds in places.items()}
             dice = self._read_places(picture, resized, dice, slant, kinds)
         return sorted((_unsure_if_overlapped(die, dice) for die in dice), key=lambda reading: reading.box)

@@ -167,22 +167,16 @@ class Replay:
         return len(blobs(frame.new, size)) > count and len(blobs(frame.new & ~frame.covered, size)) > count
 
     def _crosses_border(self, frame: _PastFrame, after: _PastFrame) -> bool:
-        """Whether something has come from the tray to the picture's border, and is nowhere near in the next frame."""
-        scene, step = self._scene, limit.EXIT_STEP * self._scene.size
-        leaving = without(frame.new, scene.dice) & ~_inside(~frame.thumbnail.blank(), _BORDER)
-        if leaving.any():
-            leaving &= ~grown(after.new & differences(after.thumbnail, frame.thumbnail, scene.noise), step / 2)
-        if frame.before is None or densest(leaving, scene.size) < limit.LEAST_MOTION:
+        """Whether something that is no hand is at the picture's border, and less is near there after than before."""
+        scene, before = self._scene, frame.before
+        at_border = without(frame.new, scene.dice)
+        at_border[_BORDER:-_BORDER, _BORDER:-_BORDER] = 0
+        if before is None or densest(at_border, scene.size) < limit.LEAST_MOTION:
             return False
-        coming = _inside(frame.before.passing | (frame.before.before or frame.before).passing, round(scene.size / 2))
-        leaving &= frame.passing & grown(coming, step) & ~grown(frame.before.covered | after.hands, step / 2)
-        return densest(leaving, scene.size) >= limit.LEAST_MOTION
-
-
-def _inside(mask: Array, margin: int) -> Array:
-    inside = mask.copy()
-    inside[:margin] = inside[-margin:] = inside[:, :margin] = inside[:, -margin:] = 0
-    return inside
+        near = grown(at_border, limit.EXIT_STEP * scene.size)
+        has_left = np.count_nonzero(before.new & near) > limit.EXIT_RATIO * np.count_nonzero(after.new & near)
+        hands = union(before.sure_hands, (before.before or before).sure_hands)
+        return bool(has_left and (hands is None or not (hands & near).any()))
 
 
 def is_floor(spot: Spot, frame: Thumbnail, final: Thumbnail) -> bool:

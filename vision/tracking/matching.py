@@ -70,11 +70,11 @@ def compare(before: Sequence[TrayDie], after: Sequence[TrayDie], slide_show: boo
     if slide_show:
         _pair_off(gone, new, lambda old, now: len(new) <= len(gone) and _was_nudged(old, now))
         return Comparison(new, set(), gone)
-    _pair_off(gone, list(new), lambda old, now: old.touched and now.rethrown and old.distance(now) <= limit.SAME_PLACE)
+    thrown_back = _pair_off(gone, list(new), _was_thrown_back)
     some_rolled = any(die.rolled for die in new)
     # With no newcomer there is no twin that could have taken an old die's place, so that may have moved further.
     if len(new) <= sum(not (old.taken and some_rolled) for old in gone):
-        _pair_off(gone, new, _was_nudged if some_rolled else _was_pushed)
+        _pair_off(gone, new, _was_nudged if some_rolled else _has_slid)
 
     # A die from under a hand counts with those that rolled, unless the hand may have only moved it.
     doubtful = {
@@ -82,14 +82,16 @@ def compare(before: Sequence[TrayDie], after: Sequence[TrayDie], slide_show: boo
         for die in new
         if not die.rolled and (not some_rolled or any(_was_pushed(old, die) and not old.taken for old in gone))
     }
-    doubtful |= {die for die in new if any(_may_have_stayed(old, die) for old in gone)}
+    doubtful |= {die for die in new if any(_may_have_stayed(old, die, new) for old in (*gone, *thrown_back))}
     knocked = _pair_off([old for old in gone if not old.taken], list(new), _may_be_same_die, _difference)
     hand_came = any(die.touched for die in before)  # between two frames, it may have been over the others too
     newcomers = [die for die in new if die not in knocked.values()]
     for old, now in knocked.items():
         gone.remove(old)
         twins = [die for die in newcomers if _could_swap(old, now, die)]
-        if twins or hand_came or not (newcomers and now.rolled and old.left and old.reading.sure):
+        if old.looks_like(now):  # so far, and not turned: the camera may have moved, and brought the others into view
+            doubtful.update(new)
+        elif twins or hand_came or not (newcomers and now.rolled and old.left and old.reading.sure):
             doubtful.update([now, *twins])
         else:
             new.remove(now)
@@ -116,7 +118,7 @@ def _has_stayed(old: TrayDie, now: TrayDie, slide_show: bool) -> bool:
     """Whether a die is an old one, unmoved."""
     if old.distance(now) > limit.SAME_PLACE or (slide_show and old.missing):
         return False
-    if now.rethrown and (old.touched or old.missing):
+    if (now.rethrown and old.touched) or (now.rolled and old.missing):
         return False
     # The recognizer may change its mind about a die that has not moved, but seldom from one sure face to another.
     if old.shows_the_same(now):
@@ -129,15 +131,28 @@ def _has_stayed(old: TrayDie, now: TrayDie, slide_show: bool) -> bool:
     return undisturbed or old.appearance.match(now.appearance) > least
 
 
-def _may_have_stayed(old: TrayDie, now: TrayDie) -> bool:
+def _was_thrown_back(old: TrayDie, now: TrayDie) -> bool:
+    return old.touched and now.rethrown and old.distance(now) <= limit.SAME_PLACE
+
+
+def _may_have_stayed(old: TrayDie, now: TrayDie, new: Sequence[TrayDie]) -> bool:
     """Whether a die in an old die's place may be that die. Shade can disguise it, and an unseen hand can hide it."""
-    may_be_there = not old.taken or old.shows_the_same(now)
-    return old.distance(now) <= limit.SAME_PLACE and may_be_there and not now.surely_rethrown
+    if old.distance(now) > limit.SAME_PLACE or (old.taken and not old.shows_the_same(now)):
+        return False
+    twin_rolled = any(die is not now and _may_be_same_die(old, die) for die in new)
+    return not now.surely_rethrown or (twin_rolled and old.looks_like(now))
 
 
 def _was_nudged(old: TrayDie, now: TrayDie) -> bool:
     near = old.distance(now) <= limit.NUDGED and not old.taken
     return near and old.looks_like(now)
+
+
+def _has_slid(old: TrayDie, now: TrayDie) -> bool:
+    """Whether an old die has moved with no roll: pushed by a hand, or jolted with the tray."""
+    has_turned_over = old.reading.sure and now.reading.sure and not old.shows_the_same(now)
+    jolted = old.distance(now) <= limit.JOLTED and not (old.touched or old.missing or has_turned_over)
+    return (jolted and _may_be_same_die(old, now)) or _was_pushed(old, now)
 
 
 def _was_pushed(old: TrayDie, now: TrayDie) -> bool:
@@ -147,6 +162,7 @@ def _was_pushed(old: TrayDie, now: TrayDie) -> bool:
         and old.shows_the_same(now)
         and _may_be_same_die(old, now)
         and not old.missing
+        and (not old.taken or old.looks_like(now))
     )
 
 

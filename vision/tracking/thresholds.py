@@ -16,6 +16,7 @@ SPINNING_DIE_SECONDS = 2.0  # a small die may spin unseen by the thumbnails; aft
 BETTER_PICTURE_SECONDS = 0.6  # for more frames of a doubtful die, and for a phone's sharp still
 EXTRA_FRAMES = 2  # from which a doubtful die is read again
 NEARLY_SURE = 0.75  # the confidence from which more frames of the same sharpness may settle a die
+PLAINLY_A_DIE = 0.8  # the summed chance of its guesses, for a thing of unknown shape
 
 # Motion, as the share of a die's square that changes.
 LEAST_MOTION = 0.02
@@ -69,12 +70,14 @@ SLIDE_CUT = 0.8  # the share of all change that comes in one frame, in a slide-s
 
 # A die that leaves the picture.
 EXIT_STEP = 1.7  # how far it goes between two frames
+EXIT_RATIO = 1.5  # of what is new near that place, before it left and after
 
 # Knowing a die again.
 SAME_PLACE = 0.35
 ANOTHER_PLACE = 0.5
 OWN_SHADOW = 0.9  # a new thing nearer than this to a die is part of it
-NUDGED = 1.6
+JOLTED = 1.0  # with the tray
+NUDGED = 1.6  # by another die
 SAME_FACE_MATCH = 0.6  # correlations of markings: where the recognizer reads the same face,
 UNSURE_FACE_MATCH = 0.72  # where it has changed its mind,
 SLIDE_FACE_MATCH = 0.93  # in a slide-show,

@@ -15,7 +15,7 @@ from vision.recognition.reading import Box, Reading
 from vision.tracking import thresholds as limit
 from vision.tracking.appearance import Appearance, tint
 from vision.tracking.arrivals import Arrival, Replay, is_floor
-from vision.tracking.hands import find_hand
+from vision.tracking.hands import find_hand, find_sweep
 from vision.tracking.history import MotionHistory, Snapshot
 from vision.tracking.matching import TrayDie, compare
 from vision.tracking.shake import is_another_view
@@ -161,8 +161,12 @@ class Tray:
         seen = [_tray_die(history.latest, reading) for reading in readings]
         replay = Replay(history, [*(die.spot for die in seen), *history.dice], size)
         seen = [_with_arrival(die, replay, self.dice) for die in seen if not die.spot.touches(restless)]
+        rolled = {_is_plainly_a_die(die) for die in seen if die.rolled}
+        if hand is None and not (ignore_hands or slide_show) and not any(rolled) and (rolled or history.touched):
+            # A hand of the floor's colour shows only by its outline.
+            hand = find_sweep(without(history.changed_since(rest), [*places, *history.dice]), size)
         free = [die for die in seen if not die.spot.touches(hand)]
-        some_rolled = any(die.rolled and (die.reading.kind != OTHER or replay.saw_rolling) for die in free)
+        some_rolled = any(die.rolled and (_is_plainly_a_die(die) or replay.saw_rolling) for die in free)
         # Dice may lie in a palm, and a knuckle reads as an unsure die.
         seen = [die for die in seen if die in free or (some_rolled and die.reading.sure)]
         # What the recognizer can't name is a question if anything rolled in, and otherwise a finger or a pencil.
@@ -248,6 +252,10 @@ def _faces(dice: Iterable[TrayDie]) -> Counter[tuple[str, int | None]]:
 def _is_stray(die: TrayDie) -> bool:
     """Whether the recognizer saw no die at all in this new thing."""
     return die.reading.kind == OTHER and not die.reading.guesses
+
+
+def _is_plainly_a_die(die: TrayDie) -> bool:
+    return die.reading.kind != OTHER or sum(guess.chance for guess in die.reading.guesses) > limit.PLAINLY_A_DIE
 
 
 def _is_die_sized(die: TrayDie, size: float) -> bool:
