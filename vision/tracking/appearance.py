@@ -44,8 +44,6 @@ class Appearance:
             turn = cv2.getRotationMatrix2D(((_SIDE - 1) / 2,) * 2, degrees, 1)
             face = cv2.warpAffine(self.markings, turn, (_SIDE, _SIDE))[_FACE, _FACE]
             best = max(best, _correlation(other.markings[_SEARCH, _SEARCH], face))
-            if best > limit.SURE_FACE_MATCH:
-                break
         return best
 
     def is_at(self, picture: Array, box: Box) -> bool:

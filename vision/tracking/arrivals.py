@@ -14,10 +14,8 @@ from vision.tracking import thresholds as limit
 from vision.tracking.appearance import tint
 from vision.tracking.hands import find_hand, find_sweep
 from vision.tracking.history import MotionHistory
-from vision.tracking.shake import floor_travel, is_another_view
+from vision.tracking.shake import floor_travel
 from vision.tracking.thumbnails import Spot, Thumbnail, additions, blobs, densest, differences, grown, union, without
-
-_BORDER = 2  # pixels
 
 
 class Arrival(Enum):
@@ -42,10 +40,8 @@ class _PastFrame:
 
     @cached_property
     def hands(self) -> Array:
-        """Where a hand may be. A frame in which the camera looked elsewhere is covered whole."""
+        """Where a hand may be, or the camera did not look."""
         frame, scene = self.thumbnail, self._scene
-        if is_another_view(frame, scene.final, scene.noise, scene.dice, scene.size):
-            return ~frame.blank()
         sweep = find_sweep(additions(frame, scene.final, scene.noise), scene.size)
         hands = union(sweep, self.sure_hands)
         return frame.out_of_view if hands is None else hands | frame.out_of_view
@@ -130,17 +126,15 @@ class Replay:
                 continue
             if spot.touches(frame.covered):
                 return False
-            seconds += (after.time - frame.time) * is_floor(spot, frame.thumbnail, self._scene.final)
+            seconds += (after.time - frame.time) * _is_floor(spot, frame.thumbnail, self._scene.final)
             if seconds >= limit.VACANT_SECONDS:
                 return True
         return False
 
     @cached_property
     def saw_rolling(self) -> bool:
-        """Whether anything like a die was seen on its way, clear of hands and of the border, where fingertips are."""
-        size, (height, width) = self._scene.size, self._scene.restless.shape
-        passing = (spot for frame in self._newest_first for spot in blobs(frame.passing, size))
-        return any(min(spot.x, spot.y, width - spot.x, height - spot.y) > size / 2 for spot in passing)
+        """Whether anything like a die was seen on its way, clear of hands."""
+        return any(blobs(frame.passing, self._scene.size) for frame in self._newest_first)
 
     def saw_on_its_way(self, colour: Array) -> bool:
         """Whether a loose thing with a die's tint was seen away from all dice. A hand's shadow is not enough."""
@@ -169,8 +163,8 @@ class Replay:
     def _crosses_border(self, frame: _PastFrame, after: _PastFrame) -> bool:
         """Whether something that is no hand is at the picture's border, and less is near there after than before."""
         scene, before = self._scene, frame.before
-        at_border = without(frame.new, scene.dice)
-        at_border[_BORDER:-_BORDER, _BORDER:-_BORDER] = 0
+        at_border, margin = without(frame.new, scene.dice), math.ceil(limit.EXIT_MARGIN * scene.size)
+        at_border[margin:-margin, margin:-margin] = 0
         if before is None or densest(at_border, scene.size) < limit.LEAST_MOTION:
             return False
         near = grown(at_border, limit.EXIT_STEP * scene.size)
@@ -179,7 +173,7 @@ class Replay:
         return bool(has_left and (hands is None or not (hands & near).any()))
 
 
-def is_floor(spot: Spot, frame: Thumbnail, final: Thumbnail) -> bool:
+def _is_floor(spot: Spot, frame: Thumbnail, final: Thumbnail) -> bool:
     """Whether a die's place in a frame has the colour of the floor round the die in the final frame."""
     middle, around = spot.within(frame.colour).mean(axis=(0, 1)), spot.within(final.colour, 0.8)
     floor = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]]).astype(np.float32)

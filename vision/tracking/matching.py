@@ -74,14 +74,11 @@ def compare(before: Sequence[TrayDie], after: Sequence[TrayDie], slide_show: boo
     some_rolled = any(die.rolled for die in new)
     # With no newcomer there is no twin that could have taken an old die's place, so that may have moved further.
     if len(new) <= sum(not (old.taken and some_rolled) for old in gone):
-        _pair_off(gone, new, _was_nudged if some_rolled else _has_slid)
+        _pair_off(gone, new, _was_jolted)
+        _pair_off(gone, new, lambda old, now: not some_rolled and _was_pushed(old, now))
 
-    # A die from under a hand counts with those that rolled, unless the hand may have only moved it.
-    doubtful = {
-        die
-        for die in new
-        if not die.rolled and (not some_rolled or any(_was_pushed(old, die) and not old.taken for old in gone))
-    }
+    # A die from under a hand counts with those that rolled.
+    doubtful = set() if some_rolled else set(new)
     doubtful |= {die for die in new if any(_may_have_stayed(old, die, new) for old in (*gone, *thrown_back))}
     knocked = _pair_off([old for old in gone if not old.taken], list(new), _may_be_same_die, _difference)
     hand_came = any(die.touched for die in before)  # between two frames, it may have been over the others too
@@ -89,7 +86,8 @@ def compare(before: Sequence[TrayDie], after: Sequence[TrayDie], slide_show: boo
     for old, now in knocked.items():
         gone.remove(old)
         twins = [die for die in newcomers if _could_swap(old, now, die)]
-        if old.looks_like(now):  # so far, and not turned: the camera may have moved, and brought the others into view
+        if old.looks_like(now) and not _was_nudged(old, now):
+            # So far, and not turned: the camera may have moved, and brought the others into view.
             doubtful.update(new)
         elif twins or hand_came or not (newcomers and now.rolled and old.left and old.reading.sure):
             doubtful.update([now, *twins])
@@ -120,15 +118,13 @@ def _has_stayed(old: TrayDie, now: TrayDie, slide_show: bool) -> bool:
         return False
     if (now.rethrown and old.touched) or (now.rolled and old.missing):
         return False
-    # The recognizer may change its mind about a die that has not moved, but seldom from one sure face to another.
+    if now.arrival is Arrival.UNSEEN and not (slide_show or old.touched or old.missing):
+        return True
     if old.shows_the_same(now):
-        least = limit.SAME_FACE_MATCH
-    elif old.reading.sure and now.reading.sure:
-        least = limit.SURE_FACE_MATCH
-    else:
-        least = limit.SLIDE_FACE_MATCH if slide_show else limit.UNSURE_FACE_MATCH
-    undisturbed = now.arrival is Arrival.UNSEEN and not (slide_show or old.touched or old.missing)
-    return undisturbed or old.appearance.match(now.appearance) > least
+        return old.looks_like(now)
+    # The recognizer may change its mind about a die that has not moved, but not from one sure face to another.
+    least = limit.SLIDE_FACE_MATCH if slide_show else limit.UNSURE_FACE_MATCH
+    return not (old.reading.sure and now.reading.sure) and old.appearance.match(now.appearance) > least
 
 
 def _was_thrown_back(old: TrayDie, now: TrayDie) -> bool:
@@ -144,26 +140,20 @@ def _may_have_stayed(old: TrayDie, now: TrayDie, new: Sequence[TrayDie]) -> bool
 
 
 def _was_nudged(old: TrayDie, now: TrayDie) -> bool:
-    near = old.distance(now) <= limit.NUDGED and not old.taken
-    return near and old.looks_like(now)
+    return old.distance(now) <= limit.NUDGED and not old.taken and old.looks_like(now)
 
 
-def _has_slid(old: TrayDie, now: TrayDie) -> bool:
-    """Whether an old die has moved with no roll: pushed by a hand, or jolted with the tray."""
+def _was_jolted(old: TrayDie, now: TrayDie) -> bool:
+    """Whether an old die has slipped with the tray, untouched. A doubtful one may be read differently afterwards."""
     has_turned_over = old.reading.sure and now.reading.sure and not old.shows_the_same(now)
-    jolted = old.distance(now) <= limit.JOLTED and not (old.touched or old.missing or has_turned_over)
-    return (jolted and _may_be_same_die(old, now)) or _was_pushed(old, now)
+    is_near = old.distance(now) <= limit.JOLTED and not (old.touched or old.missing)
+    return is_near and _may_be_same_die(old, now) and not has_turned_over
 
 
 def _was_pushed(old: TrayDie, now: TrayDie) -> bool:
     """Whether a hand has moved an old die aside. One that it has turned on the spot may have been thrown under it."""
-    return (
-        old.distance(now) > limit.SAME_PLACE
-        and old.shows_the_same(now)
-        and _may_be_same_die(old, now)
-        and not old.missing
-        and (not old.taken or old.looks_like(now))
-    )
+    is_same = _may_be_same_die(old, now) and (old.looks_like(now) if old.taken else old.shows_the_same(now))
+    return is_same and old.distance(now) > limit.SAME_PLACE and not old.missing
 
 
 def _may_be_same_die(old: TrayDie, now: TrayDie) -> bool:
@@ -172,10 +162,7 @@ def _may_be_same_die(old: TrayDie, now: TrayDie) -> bool:
 
 def _could_swap(old: TrayDie, knocked: TrayDie, newcomer: TrayDie) -> bool:
     """Whether the newcomer may just as well be the old die, and it matters which is."""
-    if knocked.reading.sure and knocked.shows_the_same(newcomer):
-        return False
-    clearly_worse = limit.TINT_RATIO * _difference(old, knocked) + limit.TINT_MARGIN
-    return _difference(old, newcomer) < max(limit.TINTS_ALIKE, clearly_worse)
+    return _may_be_same_die(old, newcomer) and not (knocked.reading.sure and knocked.shows_the_same(newcomer))
 
 
 def _difference(old: TrayDie, now: TrayDie) -> float:

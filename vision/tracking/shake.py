@@ -34,12 +34,8 @@ def stabilised(picture: Array, now: Thumbnail, rest: Thumbnail, noise: float, di
     lined_up = Thumbnail(picture, now.time, now.shift @ np.vstack([step, (0, 0, 1)]))
     still_lost = rest.edges & differences(lined_up, rest, noise)
     regained, spoilt = lost & ~still_lost & ~lined_up.out_of_view, still_lost & ~lost
-    # A hand's outline can be made to fit a few edges by chance, so a leap must bring much of the scenery back.
-    is_leap = travel(step, now) > die_size / 2
-    needed = np.count_nonzero(rest.edges if is_leap else lost) * (limit.LEAP_REGAINS if is_leap else limit.STEP_REGAINS)
-    is_better = np.count_nonzero(regained) > limit.REGAINED_PER_SPOILT * np.count_nonzero(spoilt) + needed
-    is_wide = span(regained) >= limit.CAMERA_MOTION_SPAN * die_size
-    return lined_up if is_better and is_wide and _floor_has_moved(now, lined_up, rest) else None
+    needed = limit.REGAINED_PER_SPOILT * np.count_nonzero(spoilt) + limit.LEAST_REGAINED * np.count_nonzero(lost)
+    return lined_up if np.count_nonzero(regained) > needed and _floor_has_moved(now, lined_up, rest) else None
 
 
 def is_another_view(one: Thumbnail, other: Thumbnail, noise: float, dice: Iterable[Spot], die_size: float) -> bool:

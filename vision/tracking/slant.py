@@ -48,11 +48,6 @@ class SlantEstimator:
         """Remembers the dice's leans. Cocked dice count too, or a moved camera would never be believed again."""
         self._dice.extend((_place(die), die.lean) for die in dice if die.lean is not None)
 
-    def may_fall(self, die: Reading) -> bool:
-        """Whether an unsure die may be balancing on an edge."""
-        lean = die.lean
-        return not die.sure and (lean is None or abs(lean + 1j * (self.degrees or 0)) > limit.COCKED_DEGREES)
-
     def is_cocked(self, die: Reading) -> bool:
         """Whether a die leans unlike flat dice, whose leans grow with their distance from one point of the picture."""
         if die.lean is None or len(self._dice) < limit.DICE_FOR_COCKED:

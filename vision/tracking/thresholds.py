@@ -4,14 +4,12 @@
 REST_SECONDS = 0.095
 REST_WITHOUT_NOISE_SECONDS = 0.25  # without a sensor's noise, a repeated frame can't be told from a still one
 REST_BESIDE_HAND_SECONDS = 0.2  # of everything but a hand
-FROZEN_SECONDS = 2.0  # only repeats, from a camera that has noise: the dice that they show are unsure
+FROZEN_SECONDS = 2.0  # of only repeats, from a camera that has noise
 BLIND_SECONDS = 1.5  # with no frame for this long, anything may have happened
 
 # Seconds for which a throw that has been read is held back.
-LEANING_DIE_SECONDS = 0.55  # it may yet fall flat
 ABSENT_DIE_SECONDS = 0.8  # it left the picture, and may bounce back
 HAND_IN_VIEW_SECONDS = 0.6  # the hand may hide a die
-BUSY_HAND_SECONDS = 1.2  # the same, however much else moves
 SPINNING_DIE_SECONDS = 2.0  # a small die may spin unseen by the thumbnails; after this long it is unsure
 BETTER_PICTURE_SECONDS = 0.6  # for more frames of a doubtful die, and for a phone's sharp still
 EXTRA_FRAMES = 2  # from which a doubtful die is read again
@@ -60,8 +58,7 @@ CAMERA_BUMPED = 0.15
 CAMERA_CARRIED = 1.0  # the old dice are forgotten
 FLOOR_STILL_SECONDS = 0.2  # before a die stops, or it was not seen to roll
 CAMERA_SETTLED_SECONDS = 1.0
-STEP_REGAINS = 0.1  # the share of the lost edges that undoing a shift must bring back,
-LEAP_REGAINS = 0.3  # and of all edges, for a shift of over half a die
+LEAST_REGAINED = 0.1  # the share of the lost edges that undoing a shift must bring back
 REGAINED_PER_SPOILT = 3
 FLOOR_MISFIT = 1.1  # how much worse the floor's grain may fit afterwards
 SCENERY_LOST = 0.5  # the share of its edges that must have gone, for a picture to show another view
@@ -69,6 +66,7 @@ LEAST_SCENERY = 8.0  # a bare floor has too little to tell
 SLIDE_CUT = 0.8  # the share of all change that comes in one frame, in a slide-show
 
 # A die that leaves the picture.
+EXIT_MARGIN = 0.35  # from the border, when it is last seen
 EXIT_STEP = 1.7  # how far it goes between two frames
 EXIT_RATIO = 1.5  # of what is new near that place, before it left and after
 
@@ -80,19 +78,16 @@ JOLTED = 1.0  # with the tray
 NUDGED = 1.6  # by another die
 SAME_FACE_MATCH = 0.6  # correlations of markings: where the recognizer reads the same face,
 UNSURE_FACE_MATCH = 0.72  # where it has changed its mind,
-SLIDE_FACE_MATCH = 0.93  # in a slide-show,
-SURE_FACE_MATCH = 0.97  # and where it was sure both times
+SLIDE_FACE_MATCH = 0.93  # and the same in a slide-show
 IN_PLACE_MATCH = 0.8
 STEADY_MATCH = 0.85
 SHAPE_MATCH = 0.85
-TINTS_ALIKE = 0.55  # distances between colours
-TINTS_UNLIKE = 0.9
-TINT_RATIO, TINT_MARGIN = 1.5, 0.2  # by which another die must be further off than the likeliest
+TINTS_UNLIKE = 0.9  # the distance between two colours
+TINT_RATIO = 1.5  # how much nearer to a die's colour a moving thing must be than the floor is
 
 # A die's size.
 DICE_ACROSS_PICTURE = 9  # until one has been read
 SIZES_REMEMBERED = 15
-SIZE_RATIO = 1.4  # to the usual size, within which an unread thing in a slide-show is a die
 
 # The camera's slant, in degrees.
 COCKED_DEGREES = 16.0

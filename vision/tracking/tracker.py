@@ -8,7 +8,6 @@ from enum import Enum, auto
 from vision.recognition.crops import Array
 from vision.recognition.reading import Box, Reading
 from vision.tracking import thresholds as limit
-from vision.tracking.hands import find_sweep
 from vision.tracking.held import HeldThrow
 from vision.tracking.history import Motion, MotionHistory, Snapshot
 from vision.tracking.noise import Noise, RestlessAreas
@@ -205,8 +204,6 @@ class ThrowTracker:
     def _read(self, motion: Motion) -> Thrown | None:
         """Reads the tray, and holds any throw in it."""
         history, last, still = self._history, self._last, self._is_still()
-        if self._noise.present and still and last.no_motion <= last.motion and not self._tray.may_be_a_slide(history):
-            history.blind_since = last.motion  # the picture has frozen
         ignore_hands = last.frame - last.motion >= limit.HAND_BECOMES_SCENERY_SECONDS
         reading, last.read = self._tray.read(history, ignore_hands, self._carried), last.frame
         if self._held and reading.named_count < self._held.reading.named_count:
@@ -239,25 +236,18 @@ class ThrowTracker:
         if not held.confirmed and not held.confirm(history) and waited < limit.SPINNING_DIE_SECONDS:
             self.state = State.INTERRUPTED
             return None
-        wants_more = self.wants_still or held.wants_frames
-        may_fall = any(self.slant.may_fall(die.reading) for die in reading.thrown)
-        is_over = (
-            self._last.frame >= reading.last_exit + limit.ABSENT_DIE_SECONDS
-            and (waited >= limit.BETTER_PICTURE_SECONDS or not wants_more)
-            and (waited >= limit.LEANING_DIE_SECONDS or not may_fall)
-        )
+        wants_more = (self.wants_still or held.wants_frames) and waited < limit.BETTER_PICTURE_SECONDS
+        is_over = self._last.frame >= reading.last_exit + limit.ABSENT_DIE_SECONDS and not wants_more
         return self._publish(held) if is_over else None
 
     def _publish_if_unrelated(self, held: HeldThrow) -> Thrown | None:
         """Publishes the held throw if what moves now is a hand or the next throw, and not more of the same throw."""
         history, reading, time = self._history, held.reading, self._last.frame
-        then = reading.snapshot.thumbnail
         if reading.hand is not None:
-            calm = time - self._last.loose_motion >= limit.HAND_IN_VIEW_SECONDS
-            return self._publish(held) if calm or time - held.rested >= limit.BUSY_HAND_SECONDS else None
-        if history.hand is not None or find_sweep(history.new_since(then), history.die_size) is not None:
+            return self._publish(held) if time - self._last.loose_motion >= limit.HAND_IN_VIEW_SECONDS else None
+        if history.hand is not None:
             return self._publish(held)
-        if reading.touches(history.changed_since(then)):
+        if reading.touches(history.changed_since(reading.snapshot.thumbnail)):
             if not held.confirmed:  # the dice had not stopped after all
                 self.state, self._held = State.MOVING, None
             return None

@@ -14,7 +14,7 @@ from vision.recognition.crops import Array
 from vision.recognition.reading import Box, Reading
 from vision.tracking import thresholds as limit
 from vision.tracking.appearance import Appearance, tint
-from vision.tracking.arrivals import Arrival, Replay, is_floor
+from vision.tracking.arrivals import Arrival, Replay
 from vision.tracking.hands import find_hand, find_sweep
 from vision.tracking.history import MotionHistory, Snapshot
 from vision.tracking.matching import TrayDie, compare
@@ -106,16 +106,14 @@ class Tray:
             thrown = [die for die in rolled if not any(die.looks_like(old) for old in self.visible)]
             return TrayReading(latest, seen, thrown, (), hand, another_view=True)
 
-        # Old dice that are hidden, or that the recognizer missed this time, are carried over as they are.
-        unseen, obscured = _dice_away_from(seen, self.dice), union(hand, history.restless.mask(latest.thumbnail.time))
-        hidden = [die for die in unseen if die.spot.touches(obscured)]
-        overlooked = [die for die in unseen if die not in hidden and die.lies_in(latest)]
-        hand_before = find_hand(rest.thumbnail, latest.thumbnail, history.die_size, [die.spot for die in seen])
-        before = [_with_history(die, history, hand_before) for die in self.dice if die not in (*hidden, *overlooked)]
-        found = compare(before, [die for die in seen if not _is_scenery_or_old(die, before, rest)], slide_show)
+        obscured = union(hand, history.restless.mask(latest.thumbnail.time))
+        hidden = [die for die in _dice_away_from(seen, self.dice) if die.spot.touches(obscured)]
+        before = [_with_history(die, history) for die in self.dice if die not in hidden]
+        new = [die for die in seen if not (_is_scenery_or_old(die, before, rest) or _came_into_view(die, history))]
+        found = compare(before, new, slide_show)
         surely_thrown = len(found.doubtful) < len(found.thrown)
         missing = [replace(die, missing=True) for die in _dice_away_from(seen, found.gone) if not surely_thrown]
-        dice = (*seen, *hidden, *(replace(die, missing=False) for die in overlooked), *missing)
+        dice = (*seen, *hidden, *missing)
         if not found.thrown:
             return TrayReading(latest, dice, hand=hand)
         doubtful = found.doubtful if history.blind_since is None else found.thrown
@@ -157,7 +155,7 @@ class Tray:
         restless = history.restless.mask(now.time)
         if not slide_show:  # from one slide to the next the light and the framing change too
             new = without(history.new_since(rest), places) & ~(restless if hand is None else restless | hand)
-            readings += self._read_strays(history.latest, blobs(new, size), readings)
+            readings += self._read_strays(history.latest, blobs(new, size), places)
         seen = [_tray_die(history.latest, reading) for reading in readings]
         replay = Replay(history, [*(die.spot for die in seen), *history.dice], size)
         seen = [_with_arrival(die, replay, self.dice) for die in seen if not die.spot.touches(restless)]
@@ -165,14 +163,10 @@ class Tray:
         if hand is None and not (ignore_hands or slide_show) and not any(rolled) and (rolled or history.touched):
             # A hand of the floor's colour shows only by its outline.
             hand = find_sweep(without(history.changed_since(rest), [*places, *history.dice]), size)
-        free = [die for die in seen if not die.spot.touches(hand)]
-        some_rolled = any(die.rolled and (_is_plainly_a_die(die) or replay.saw_rolling) for die in free)
-        # Dice may lie in a palm, and a knuckle reads as an unsure die.
-        seen = [die for die in seen if die in free or (some_rolled and die.reading.sure)]
+        seen = [die for die in seen if not die.spot.touches(hand) and (die.rolled or not _is_stray(die))]
         # What the recognizer can't name is a question if anything rolled in, and otherwise a finger or a pencil.
-        appeared = [die for die in seen if slide_show and _is_die_sized(die, size) and not is_floor(die.spot, now, now)]
-        seen = [die for die in seen if die.reading.kind != OTHER or some_rolled or die in appeared]
-        seen = [die for die in seen if die.rolled or not _is_stray(die)]
+        if not any(die.rolled for die in seen):
+            seen = [die for die in seen if _is_plainly_a_die(die)]
         return seen, hand, replay
 
     def _is_another_view(self, history: MotionHistory, seen: Sequence[TrayDie], slide_show: bool) -> bool:
@@ -180,7 +174,7 @@ class Tray:
         now, rest = history.latest.thumbnail, history.rest.thumbnail
         if rest.is_dark():
             return cv2.mean(strongest(now.colour))[0] > limit.DARK
-        if slide_show or any(die.lies_in(history.latest) for die in self.visible):
+        if slide_show:
             return False
         dice = [*(die.spot for die in seen), *history.dice]
         return is_another_view(now, rest, history.noise.floor, dice, history.die_size)
@@ -196,21 +190,16 @@ class Tray:
                 break
         return readings
 
-    def _read_strays(self, snapshot: Snapshot, strays: Sequence[Spot], known: Sequence[Reading]) -> list[Reading]:
-        """Reads the new things that the recognizer passed over. They may be dice of another size than those before."""
-        (picture, now), found = snapshot, list(known)
-
-        def is_new(spot: Spot) -> bool:
-            return all(spot.distance(now.spot(other.box)) > limit.ANOTHER_PLACE for other in found)
-
-        if strays and self._sizes:
-            found += [die for die in self._recognize(picture, None) if is_new(now.spot(die.box))]
+    def _read_strays(self, snapshot: Snapshot, strays: Sequence[Spot], known: Sequence[Spot]) -> list[Reading]:
+        """Reads the new things that the recognizer passed over."""
+        (picture, now), places, found = snapshot, list(known), []
         for spot in strays:
-            if any(spot.distance(now.spot(die.box)) < limit.OWN_SHADOW for die in found):
-                continue
-            reading = self.read_die([(picture, now.box(spot))])
-            found += [reading] if is_new(now.spot(reading.box)) else []
-        return found[len(known) :]
+            if all(spot.distance(place) >= limit.OWN_SHADOW for place in places):
+                reading = self.read_die([(picture, now.box(spot))])
+                if all(now.spot(reading.box).distance(place) > limit.ANOTHER_PLACE for place in places):
+                    found.append(reading)
+                    places.append(now.spot(reading.box))
+        return found
 
 
 def _tray_die(snapshot: Snapshot, reading: Reading) -> TrayDie:
@@ -225,12 +214,10 @@ def _with_arrival(die: TrayDie, replay: Replay, old: Sequence[TrayDie]) -> TrayD
     return replace(die, arrival=arrival, rethrown=rethrown, surely_rethrown=surely)
 
 
-def _with_history(die: TrayDie, history: MotionHistory, hand_before: Array | None) -> TrayDie:
+def _with_history(die: TrayDie, history: MotionHistory) -> TrayDie:
     """Returns an old die with what has happened to it since the last rest."""
-    # The light may have changed since the die was read.
-    colour = tint(history.rest.thumbnail, die.spot) if die.lies_in(history.rest) else die.tint
-    taken = die.missing or history.was_taken(die.spot) or die.spot.touches(hand_before)
-    return replace(die, tint=colour, touched=die.spot in history.touched, left=history.has_left(die.spot), taken=taken)
+    taken = die.missing or history.was_taken(die.spot)
+    return replace(die, touched=die.spot in history.touched, left=history.has_left(die.spot), taken=taken)
 
 
 def _is_scenery_or_old(die: TrayDie, before: Sequence[TrayDie], rest: Snapshot) -> bool:
@@ -238,6 +225,13 @@ def _is_scenery_or_old(die: TrayDie, before: Sequence[TrayDie], rest: Snapshot) 
     if not _dice_away_from(before, [die]) or (die.reading.sure and die.rolled):
         return False
     return die.appearance.shape_is_at(rest.picture, rest.thumbnail.box(die.spot))
+
+
+def _came_into_view(die: TrayDie, history: MotionHistory) -> bool:
+    """Whether the camera has turned to a die that lay beyond the picture's border, or across it."""
+    (height, width), spot = history.rest.thumbnail.colour.shape[:2], die.spot
+    was_outside = min(spot.x, spot.y, width - spot.x, height - spot.y) < spot.size / 2
+    return was_outside and not die.rolled and history.camera_travel() > limit.CAMERA_BUMPED
 
 
 def _dice_away_from(others: Sequence[TrayDie], dice: Iterable[TrayDie]) -> list[TrayDie]:
@@ -256,10 +250,6 @@ def _is_stray(die: TrayDie) -> bool:
 
 def _is_plainly_a_die(die: TrayDie) -> bool:
     return die.reading.kind != OTHER or sum(guess.chance for guess in die.reading.guesses) > limit.PLAINLY_A_DIE
-
-
-def _is_die_sized(die: TrayDie, size: float) -> bool:
-    return 1 / limit.SIZE_RATIO < die.spot.size / size < limit.SIZE_RATIO
 
 
 def _size(reading: Reading) -> int:

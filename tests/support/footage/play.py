@@ -124,6 +124,15 @@ class Play:
         twins = old.look is look
         yield from self._play("twins collide" if twins else "knock", frames, [end], undecidable=twins)
 
+    def slide(self, end: Placed, by: Point) -> Scene:
+        """A new die rolls to `end`, and on its way pushes the last one along without turning it over."""
+        old, incoming = self.lying.pop(), self._roll(end)
+        pushed = [
+            replace(old, at=(old.at[0] + by[0] * k / 4, old.at[1] + by[1] * k / 4), twist=2 * k) for k in range(5)
+        ]
+        frames = together(*([die] for die in self.lying), [*[old] * (len(incoming) // 2), *pushed], incoming)
+        yield from self._play("slide", frames, [end])
+
     def throw_again(self, pause: int) -> Scene:
         """The last die is picked up and, `pause` frames later, lands with the same face, place and bearing."""
         die = self.lying[-1]

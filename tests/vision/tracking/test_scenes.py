@@ -300,6 +300,40 @@ def test_every_kind_of_die_is_sent_with_its_face(play):
     assert results(play.expected, messages) == ["right"]
 
 
+def test_an_old_die_that_a_new_one_nudges_is_not_asked_about(play, film):
+    play.lying = [Placed(RED, 7, (260, 200), yaw=20)]
+    assert film(play.slide(Placed(BLUE, 4, (170, 200)), (50, 15))) == ["right"]
+
+
+def test_a_slide_that_shows_the_same_die_a_little_aside_is_no_throw(play, recognizer):
+    def slides():
+        for lying in ([], [die], [replace(die, at=(250, 215))]):
+            play.lying = lying
+            yield from play.still(20)
+
+    die = Placed(RED, 7, (200, 200), yaw=20)
+    assert len(watch(slides(), recognizer)) == 1
+
+
+def test_a_new_die_is_not_taken_for_an_old_twin_that_the_recognizer_overlooks(play):
+    class Forgetful(Oracle):
+        def read(self, *arguments):
+            dice = super().read(*arguments)
+            return dice[1:] if len(dice) > 1 else dice
+
+    play.lay(RED)
+    (message,) = watch(chain(play.still(5), play.throw(RED, TENS)), Forgetful())
+    assert len(message.dice) == 2
+
+
+def test_a_picture_that_freezes_for_good_on_a_die_in_the_air_gives_no_sure_face(play, recognizer):
+    shots = list(chain(play.still(30), play.throw(RED, spin=20)))
+    at = next(n for n, shot in enumerate(shots) if n > 45 and abs(shot.truth[0].die.tilt) < 20)
+    frozen = [*shots[:at], *[shots[at]] * 150]
+    (message,) = watch((replace(shot, time=n / 30) for n, shot in enumerate(frozen)), recognizer)
+    assert [read.sure for read in message.dice] == [False]
+
+
 def test_a_die_laid_down_by_hand_is_a_question(play, film):
     die = play.landing(RED)
     (message,) = film(play.reach(die.at, [die]), play.still(25))
@@ -371,6 +405,32 @@ def test_no_throw_is_lost_when(recognizer, seed, throws):
     play, shots = evening(seed, throws)
     messages = watch(shots, recognizer)
     assert set(results(play.expected, messages)) <= {"right", "question"}
+
+
+def read_evening(seed, start, end):
+    """The messages of the real recognizer, between two times of a generated evening."""
+    _, shots = evening(seed, 20, phone=seed % 3 == 0)
+    return watch((shot for shot in takewhile(lambda shot: shot.time < end, shots) if shot.time > start), Recognizer())
+
+
+@pytest.mark.parametrize(
+    ("seed", "start", "end", "thrown"),
+    [(9149, 2.3, 5, 8), (9146, 0, 2.2, 2)],
+    ids=["the light changes on it", "a hand of the floor's colour passes over it"],
+)
+def test_an_old_die_is_no_sure_part_of_a_new_throw_when(seed, start, end, thrown):
+    (message,) = read_evening(seed, start, end)
+    assert sum(die.sure for die in message.dice) <= thrown <= len(message.dice)
+
+
+def test_a_jolted_tray_brings_no_second_question_about_a_doubtful_die():
+    (message,) = read_evening(9129, 5.8, 8.5)
+    assert len(message.dice) == 7
+
+
+def test_a_d4_of_the_floors_colour_is_not_lost():
+    (message,) = read_evening(9106, 14.2, 16)
+    assert [die.kind for die in message.dice].count("d4") == 2
 
 
 def test_a_black_die_on_black_felt_is_a_question_beside_the_others():
