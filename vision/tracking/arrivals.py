@@ -161,14 +161,15 @@ class Replay:
         return len(blobs(frame.new, size)) > count and len(blobs(frame.new & ~frame.covered, size)) > count
 
     def _crosses_border(self, frame: _PastFrame, after: _PastFrame) -> bool:
-        """Whether something that is no hand is at the picture's border, and less is near there after than before."""
+        """Whether a die is at the picture's border, and less is near there after than before."""
         scene, before = self._scene, frame.before
         at_border, margin = without(frame.new, scene.dice), math.ceil(limit.EXIT_MARGIN * scene.size)
         at_border[margin:-margin, margin:-margin] = 0
         if before is None or densest(at_border, scene.size) < limit.LEAST_MOTION:
             return False
         near = grown(at_border, limit.EXIT_STEP * scene.size)
-        has_left = np.count_nonzero(before.new & near) > limit.EXIT_RATIO * np.count_nonzero(after.new & near)
+        came, stayed = before.new & near, after.new & near
+        has_left = np.count_nonzero(came) > limit.EXIT_RATIO * np.count_nonzero(stayed) and blobs(came, scene.size)
         hands = union(before.sure_hands, (before.before or before).sure_hands)
         return bool(has_left and (hands is None or not (hands & near).any()))
 

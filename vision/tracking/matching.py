@@ -31,6 +31,8 @@ class TrayDie:
     """Since that rest, something larger than a die has been over it."""
     left: bool = False
     """Since that rest, it was seen to leave its place."""
+    in_place: bool = False
+    """The latest frame shows it just as it lay."""
     taken: bool = False
     """Since that rest, a hand has taken it."""
     missing: bool = False
@@ -66,7 +68,9 @@ class Comparison:
 def compare(before: Sequence[TrayDie], after: Sequence[TrayDie], slide_show: bool) -> Comparison:
     """Sorts the dice of a new reading into old, thrown and doubtful ones."""
     gone, new = list(before), list(after)
-    _pair_off(gone, new, lambda old, now: _has_stayed(old, now, slide_show))
+    # A missing die that is back was only hidden, unless something has rolled in.
+    may_be_back = not (slide_show or any(die.rolled for die in after))
+    _pair_off(gone, new, lambda old, now: (may_be_back or not old.missing) and _has_stayed(old, now, slide_show))
     if slide_show:
         _pair_off(gone, new, lambda old, now: len(new) <= len(gone) and _was_nudged(old, now))
         return Comparison(new, set(), gone)
@@ -114,14 +118,12 @@ def _pair_off(
 
 def _has_stayed(old: TrayDie, now: TrayDie, slide_show: bool) -> bool:
     """Whether a die is an old one, unmoved."""
-    if old.distance(now) > limit.SAME_PLACE or (slide_show and old.missing):
-        return False
-    if (now.rethrown and old.touched) or (now.rolled and old.missing):
+    if old.distance(now) > limit.SAME_PLACE or (now.rethrown and old.touched):
         return False
     if now.arrival is Arrival.UNSEEN and not (slide_show or old.touched or old.missing):
         return True
     if old.shows_the_same(now):
-        return old.looks_like(now)
+        return old.in_place or old.looks_like(now)
     # The recognizer may change its mind about a die that has not moved, but not from one sure face to another.
     least = limit.SLIDE_FACE_MATCH if slide_show else limit.UNSURE_FACE_MATCH
     return not (old.reading.sure and now.reading.sure) and old.appearance.match(now.appearance) > least

@@ -159,11 +159,14 @@ class Tray:
         seen = [_tray_die(history.latest, reading) for reading in readings]
         replay = Replay(history, [*(die.spot for die in seen), *history.dice], size)
         seen = [_with_arrival(die, replay, self.dice) for die in seen if not die.spot.touches(restless)]
-        rolled = {_is_plainly_a_die(die) for die in seen if die.rolled}
-        if hand is None and not (ignore_hands or slide_show) and not any(rolled) and (rolled or history.touched):
+        some_rolled = any(die.rolled and _is_plainly_a_die(die) for die in seen if not die.spot.touches(hand))
+        may_be_a_hand = history.touched or any(die.reading.kind == OTHER for die in seen)
+        if hand is None and may_be_a_hand and not (ignore_hands or slide_show or some_rolled):
             # A hand of the floor's colour shows only by its outline.
             hand = find_sweep(without(history.changed_since(rest), [*places, *history.dice]), size)
-        seen = [die for die in seen if not die.spot.touches(hand) and (die.rolled or not _is_stray(die))]
+        # Dice may lie in a palm, and a knuckle reads as no kind of die.
+        seen = [die for die in seen if not die.spot.touches(hand) or (some_rolled and die.reading.kind != OTHER)]
+        seen = [die for die in seen if die.rolled or not _is_stray(die)]
         # What the recognizer can't name is a question if anything rolled in, and otherwise a finger or a pencil.
         if not any(die.rolled for die in seen):
             seen = [die for die in seen if _is_plainly_a_die(die)]
@@ -216,8 +219,13 @@ def _with_arrival(die: TrayDie, replay: Replay, old: Sequence[TrayDie]) -> TrayD
 
 def _with_history(die: TrayDie, history: MotionHistory) -> TrayDie:
     """Returns an old die with what has happened to it since the last rest."""
-    taken = die.missing or history.was_taken(die.spot)
-    return replace(die, touched=die.spot in history.touched, left=history.has_left(die.spot), taken=taken)
+    return replace(
+        die,
+        touched=die.spot in history.touched,
+        left=history.has_left(die.spot),
+        in_place=die.lies_in(history.latest),
+        taken=die.missing or history.was_taken(die.spot),
+    )
 
 
 def _is_scenery_or_old(die: TrayDie, before: Sequence[TrayDie], rest: Snapshot) -> bool:
