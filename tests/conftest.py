@@ -49,6 +49,12 @@ def pytest_itemcollected(item):
         item.add_marker(name)
 
 
+def pytest_collection_modifyitems(items):
+    """Puts the files with costly tests first, so that no worker is left alone with one at the end."""
+    costly = {item.path for item in items if any(map(item.get_closest_marker, MARKERS))}
+    items.sort(key=lambda item: item.path not in costly)
+
+
 def _no_skips_in_ci(report):
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"CI allows no skip: {report.longrepr}"
