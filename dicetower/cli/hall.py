@@ -98,7 +98,7 @@ class Hall:
                     path.write_bytes(jpeg)
                 except OSError as error:
                     raise UserError(f"{path} can't be written ({error.strerror}). Name another folder.") from error
-                yield f"Throw {_short(each.id)}: {path}"
+                yield f"Throw {_short_id(each.id)}: {path}"
 
 
 @contextmanager
@@ -146,13 +146,13 @@ def describe_held(state: State) -> Iterator[str]:
         when = moment(each.time).isoformat(" ", "seconds")[:19]
         dice = dice_text([die.model_dump() for die in each.dice])
         picture = ", with a picture" if each.has_picture else ""
-        yield f"  throw {_short(each.id)}  {dice}  from {each.reader}, logged {when} UTC ({each.doubt}{picture})"
+        yield f"  throw {_short_id(each.id)}  {dice}  from {each.reader}, logged {when} UTC ({each.doubt}{picture})"
     if state.held_count > len(state.held):
         yield f"  and {state.held_count - len(state.held)} more, which show as these are settled"
     for check_id, what in waiting_checks(state).items():
-        yield f"  check {_short(check_id)}  {what}"
+        yield f"  check {_short_id(check_id)}  {what}"
 
 
-def _short(message_id: str) -> str:
+def _short_id(message_id: str) -> str:
     """Returns the beginning of a random id, or all of any other."""
     return message_id[:SHORT_ID] if re.fullmatch(r"[0-9a-f-]{32,36}", message_id) else message_id

@@ -195,7 +195,7 @@ class Hub:
                 watcher.offer("events", _message("events", events=self._events_for(watcher)))
             watcher.wake.set()  # Its token may mean another seat now.
 
-    def _watching(self, name: str) -> list[Watcher]:
+    def _watchers_of(self, name: str) -> list[Watcher]:
         return [watcher for watcher in self.watchers if watcher.table == name and not watcher.hall]
 
     def _set_daemon(self, online: bool) -> None:
@@ -237,7 +237,7 @@ class Hub:
     def _on_gm(self, name: str, table: Table, payload: bytes) -> None:
         table.private = State.model_validate_json(payload) if payload else None
         table.sent.clear()
-        for watcher in self._watching(name):
+        for watcher in self._watchers_of(name):
             if watcher.visitor.is_gm:
                 watcher.offer("state", _message("state", state=self._state_for(watcher)))
             self._offer_own(watcher)
@@ -248,9 +248,9 @@ class Hub:
             self.directory.set_setup(name, table.setup)
         except UserError as error:
             logger.warning("%s", error)
-        for watcher in self._watching(""):
+        for watcher in self._watchers_of(""):
             watcher.wake.set()  # A player who had no character may have one now.
-        for watcher in self._watching(name):
+        for watcher in self._watchers_of(name):
             if watcher.visitor.role != "viewer":
                 watcher.offer("setup", _message("setup", setup=self._setup_for(watcher)))
             self._offer_own(watcher)
@@ -263,7 +263,7 @@ class Hub:
         message = _message("reader", reader=encode(reader), leaf=encode(leaf), payload=content)
         if leaf == camera.CAMERA:
             table.cameras[reader] = message
-        for watcher in self._watching(name):
+        for watcher in self._watchers_of(name):
             if watcher.reader == reader:
                 watcher.offer(leaf, message)
 

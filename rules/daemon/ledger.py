@@ -185,7 +185,7 @@ class Ledger:
         decisions = [self._commit(received, before, transition, reply, now)]
         if transition and received.type == "command":
             self.not_rebuilt.discard(name)
-        for other in transition.work.transitions.values() if transition else ():
+        for other in transition.scope.transitions.values() if transition else ():
             if other.relayed:
                 relayed = Received(other.table.id, "command", machine.Tick(other.id), other.relayed, relayed=True)
                 decisions.append(self._commit(relayed, other.before, other, Reply(id=other.id, ok=True), now))

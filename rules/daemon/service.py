@@ -118,7 +118,7 @@ class Daemon:
             bus.subscribe(topics.reader("+", "+", leaf), self._enqueue)
         bus.subscribe(topics.status, self._on_status)
         bus.on_connect(lambda: self._inbox.put("", _Arrival(None, 0)))
-        presence.Presence(bus, self._give_way)
+        presence.Presence(bus, self._stop_for_rival)
 
     def _enqueue(self, message: Incoming) -> None:
         """Puts a message in the inbox. It runs on the network's thread."""
@@ -143,7 +143,7 @@ class Daemon:
         if message.payload != b"online" and not self._stopping.is_set():
             self._bus.publish(self._bus.topics.status, "online", retain=True)
 
-    def _give_way(self) -> None:
+    def _stop_for_rival(self) -> None:
         self._offline = None
         self._stopping.set()
         self._on_fatal(presence.rival_error(self._settings.prefix))

@@ -13,7 +13,7 @@ from rules.engine.event import entrants, seating, tournament
 from rules.engine.referee import Referee
 from rules.engine.table import Play, Table, UndoPoint
 from rules.engine.throws import answers, routing, witnesses
-from rules.engine.transition import History, Transition, Work
+from rules.engine.transition import History, InputScope, Transition
 from tower_core.errors import RefusedError
 from tower_core.messages import commands as c
 from tower_core.messages.events import DESK
@@ -228,24 +228,24 @@ def apply(
 ) -> Transition:
     """Returns what an input does, and leaves every table as it was. Raises `RefusedError` if it can't be acted on.
 
-    The result's `work.transitions` has the other tables of `hall` that it changes.
+    The result's `scope.transitions` has the other tables of `hall` that it changes.
     """
-    transition = Transition.begin(table, message.id, history, Work(now, referee, hall or {}))
+    transition = Transition.begin(table, message.id, history, InputScope(now, referee, hall or {}))
     try:
         what = _dispatch(transition, message)
         waiting.finish_undefended(transition)
         rework.rework(transition)
         rulings.complete(transition)
-        for each in list(transition.work.transitions.values()):
+        for each in list(transition.scope.transitions.values()):
             if each.turn_passed:
                 turns.start_turn(each)
     except GameError:
         if not isinstance(message, Thrown) or message.throw.witness:
             raise
-        transition, what = Transition.begin(table, message.id, history, Work(now, referee, {})), "throw"
+        transition, what = Transition.begin(table, message.id, history, InputScope(now, referee, {})), "throw"
         transition.undoable = False
         transition.hold(routing.as_seen(transition, message.throw, message.has_picture, "game_failed"))
-    for each in list(transition.work.transitions.values()):
+    for each in list(transition.scope.transitions.values()):
         own = each is transition
         _close(each, what if own else "relayed", message.throw.reader if own and isinstance(message, Thrown) else None)
     return transition

@@ -1,4 +1,4 @@
-"""One input's work on a table, and what it gives rise to."""
+"""The changes that one input makes to a table, and the results that it gives."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -47,7 +47,7 @@ class History(Protocol):
 
 
 @dataclass
-class Work:
+class InputScope:
     """What one input shares between all the tables that it changes."""
 
     now: float
@@ -78,7 +78,7 @@ class Transition:
     """Its own copy."""
     id: str
     history: History
-    work: Work
+    scope: InputScope
     relayed: dict[str, Any] | None = None
     """At any table but the input's own: the command under which the log keeps these changes."""
     results: list[Outcome | Event] = field(default_factory=list)
@@ -93,9 +93,9 @@ class Transition:
     """How many of `results` belong to the round that a new seating ends."""
 
     @classmethod
-    def begin(cls, table: Table, input_id: str, history: History, work: Work) -> "Transition":
-        work.transitions[table.id] = cls(table, table.copy(), input_id, history, work)
-        return work.transitions[table.id]
+    def begin(cls, table: Table, input_id: str, history: History, scope: InputScope) -> "Transition":
+        scope.transitions[table.id] = cls(table, table.copy(), input_id, history, scope)
+        return scope.transitions[table.id]
 
     @property
     def play(self) -> Play:
@@ -103,44 +103,44 @@ class Transition:
 
     @property
     def now(self) -> float:
-        return self.work.now
+        return self.scope.now
 
     @property
     def referee(self) -> Referee:
-        return self.work.referee
+        return self.scope.referee
 
     @property
     def games(self) -> Games:
-        return self.work.referee.games
+        return self.scope.referee.games
 
     @property
     def notices(self) -> list[Phrase]:
-        return self.work.notices
+        return self.scope.notices
 
     def tables(self) -> Iterator[Table]:
         """Yields every table as it stands now, to read. This one is first."""
         yield self.table
-        changed = self.work.transitions
-        for name in {**self.work.hall, **changed}:
+        changed = self.scope.transitions
+        for name in {**self.scope.hall, **changed}:
             if name != self.table.id:
-                yield changed[name].table if name in changed else self.work.hall[name]
+                yield changed[name].table if name in changed else self.scope.hall[name]
 
     def at(self, table: str, relayed: dict[str, Any] | None = None) -> "Transition":
         """Returns the transition of any table, to change it in the same transaction. Undo there stops at this input.
 
         `relayed` is the command that the other table's log shows for it.
         """
-        if table not in self.work.transitions:
-            first = next(iter(self.work.transitions.values()))
+        if table not in self.scope.transitions:
+            first = next(iter(self.scope.transitions.values()))
             input_id = f"{first.table.id}/{first.make_id(table)}"
-            before = self.work.hall.get(table) or Table(table)
-            other = Transition.begin(before, input_id, self.history.at(table), self.work)
+            before = self.scope.hall.get(table) or Table(table)
+            other = Transition.begin(before, input_id, self.history.at(table), self.scope)
             other.relayed = (relayed or {"action": "follow", "table": first.table.id, "target": first.id}) | {
                 "id": input_id
             }
             other.forget_undo()
             first.forget_undo()
-        return self.work.transitions[table]
+        return self.scope.transitions[table]
 
     def make_id(self, what: object) -> str:
         """Returns an id that is the same whenever this input is applied."""
@@ -151,7 +151,7 @@ class Transition:
 
     def next_position(self) -> Position:
         """Returns a position after every change to a character so far."""
-        return self.history.next_seq(), next(self.work.numbers)
+        return self.history.next_seq(), next(self.scope.numbers)
 
     def outcomes(self) -> list[Outcome]:
         """Returns the outcomes, free rolls and changes of condition that this input has made so far."""

@@ -121,7 +121,7 @@ class Previewer:
         """Describes the check, as in `Opposed check: Berta (Espada) vs Lobo, secret`."""
         check, words = progress.check, self.say.words
         what = words(f"purpose.{purpose_of(check)}" if purpose_of(check) else f"kind.{check.kind}", of=game)
-        sides = [_who(progress.participant(role)) for role in progress.dice] + [score.target_name or ""]
+        sides = [_name_and_skill(progress.participant(role)) for role in progress.dice] + [score.target_name or ""]
         heading = ": ".join(filter(None, (what, " vs ".join(filter(None, sides)))))
         flags = [words(f"preview.{flag}") for flag in ("secret", "hidden") if getattr(check, flag)]
         return ", ".join(filter(None, (heading, check.label, *flags)))
@@ -154,7 +154,7 @@ class Previewer:
         return " vs ".join(filter(None, (_added(thrown), against)))
 
 
-def _who(side: Participant) -> str:
+def _name_and_skill(side: Participant) -> str:
     name, tested = "" if side.name == NOBODY else side.name, side.skill_name or side.stat_name
     return f"{name} ({tested})" if name and tested else name or tested or ""
 

@@ -81,7 +81,7 @@ def to_row(log: LogReader, body: chain.Body, digest: bytes) -> Row:
     elif kind == "throw":
         details = _throw(body)
     else:
-        details = _other(kind, data)
+        details = _command_or_event_row(kind, data)
     details |= {
         "event": body.get("event"),
         "round": body.get("round"),
@@ -143,7 +143,7 @@ def _throw(body: chain.Body) -> Row:
     }
 
 
-def _other(kind: str, data: Row) -> Row:
+def _command_or_event_row(kind: str, data: Row) -> Row:
     check = data.get("check")
     called = check if isinstance(check, dict) else {}
     return {

@@ -131,10 +131,10 @@ class LogReader:
         return [name for (name,) in rows if name is not None]
 
     def entry(self, seq: int) -> Entry | None:
-        return self._one(f"SELECT {_STORED} FROM entries WHERE seq = ?", (seq,))
+        return self._first_entry(f"SELECT {_STORED} FROM entries WHERE seq = ?", (seq,))
 
     def find_input(self, table: str, message_id: str) -> Entry | None:
-        return self._one(f"SELECT {_STORED} FROM entries WHERE tbl = ? AND input_id = ?", (table, message_id))
+        return self._first_entry(f"SELECT {_STORED} FROM entries WHERE tbl = ? AND input_id = ?", (table, message_id))
 
     def inputs(self, table: str, after: int) -> Iterator[Entry]:
         sql = f"SELECT {_STORED} FROM entries WHERE tbl = ? AND input_id IS NOT NULL AND seq > ? ORDER BY seq LIMIT ?"
@@ -178,7 +178,9 @@ class LogReader:
         """Returns the first roll that has a die of the input with this id and number."""
         later = "SELECT seq FROM rolls WHERE seq > ?1 AND seq < ?1 + ?2 AND +tbl = ?3 ORDER BY seq LIMIT ?4"
         sql = f"SELECT {_STORED} FROM ({later}) CROSS JOIN entries USING (seq) WHERE instr(body, ?5) LIMIT 1"
-        entry = self._one(sql, (seq, MAX_ROLL_SPAN, table, LATER_ROLLS, f'"throw":{to_json(input_id).decode()}'))
+        entry = self._first_entry(
+            sql, (seq, MAX_ROLL_SPAN, table, LATER_ROLLS, f'"throw":{to_json(input_id).decode()}')
+        )
         return self.recorded(entry) if entry else None
 
     def holds_secrets(self) -> bool:
@@ -265,7 +267,7 @@ class LogReader:
     def cause(self, table: str, seq: int) -> Entry | None:
         """Returns the input that led to an entry."""
         sql = f"SELECT {_STORED} FROM entries WHERE tbl = ? AND input_id IS NOT NULL AND seq <= ? ORDER BY seq DESC"
-        return self._one(sql + " LIMIT 1", (table, seq))
+        return self._first_entry(sql + " LIMIT 1", (table, seq))
 
     def story(self, table: str, outcome_id: str) -> list[Entry]:
         """Returns the call, throws, answers, corrections and voids behind an outcome, oldest first."""
@@ -322,7 +324,7 @@ class LogReader:
     def _newest(self, condition: str, values: tuple[Any, ...], before: int | None) -> Recorded | None:
         before = END if before is None else before
         sql = f"SELECT {_STORED} FROM entries WHERE seq = (SELECT max(seq) FROM rolls WHERE {condition} AND seq < ?)"
-        entry = self._one(sql, (*values, before))
+        entry = self._first_entry(sql, (*values, before))
         return self.recorded(entry, before) if entry else None
 
     def recorded(self, entry: Entry, before: int = END) -> Recorded:
@@ -343,7 +345,7 @@ class LogReader:
             each and each.data.get("secret") for each in claimers
         )
 
-    def _one(self, sql: str, parameters: Sequence[Any]) -> Entry | None:
+    def _first_entry(self, sql: str, parameters: Sequence[Any]) -> Entry | None:
         entries = self._entries(sql, parameters)
         return entries[0] if entries else None
 

@@ -168,7 +168,7 @@ class Summary:
                 continue
             records = [each.setdefault(key(player) or "", Record(player)) for each in (self.players, played.players)]
             for record in (*records, played.total):
-                _credit(record, share, known is None or known.summed, body["table"])
+                _add_to_record(record, share, known is None or known.summed, body["table"])
 
 
 def _shares(outcome: Data) -> Iterator[_Share]:
@@ -183,7 +183,7 @@ def _shares(outcome: Data) -> Iterator[_Share]:
         yield _Share(defender, None if won is None else not won, quality, total, theirs)
 
 
-def _credit(record: Record, share: _Share, summed: bool, table: str) -> None:
+def _add_to_record(record: Record, share: _Share, summed: bool, table: str) -> None:
     record.rolls += 1
     record.tables.add(table)
     if summed:

@@ -20,7 +20,7 @@ from rules.engine.checks import prepare, replay
 from rules.engine.journal import Change, Entry, Journal
 from rules.engine.referee import Referee
 from rules.engine.table import Call, Play, Table
-from rules.engine.transition import Transition, Work
+from rules.engine.transition import InputScope, Transition
 from rules.log.entries import EntryType
 from rules.log.filters import Filters
 from rules.log.reader import LogReader, TableHistory
@@ -42,13 +42,13 @@ ROLLS_READ = 200
 ReadInput = Callable[[Games, EntryType, str, Json, bool], machine.Input]
 
 
-def _plays(state: Json) -> list[Json]:
+def _play_and_undo_points(state: Json) -> list[Json]:
     return [state.setdefault("play", {}), *(point["play"] for point in state.get("undo", ()))]
 
 
 def _version_1_to_2(state: Json) -> Json:
     """Makes each death save's number a track."""
-    for play in _plays(state):
+    for play in _play_and_undo_points(state):
         saves = play.get("encounter", {}).pop("death_saves", {})
         play["condition"] = {name: {DEATH_SAVE: number} for name, number in saves.items()}
         for attempt in play.get("queue", ()):
@@ -102,7 +102,7 @@ def _reshaped(state: Json) -> tuple[Table, list[Json]]:
         each["sheet"]["id"] = migrated_id(state["id"], each["sheet"]["name"], each["sheet"].get("player") or "-")
     state["parked"], ids = [each["sheet"] for each in parked], {sheet["name"]: sheet["id"] for sheet in sheets}
     conditions = []
-    for play in _plays(state):
+    for play in _play_and_undo_points(state):
         encounter = play.get("encounter", {})
         play |= {"initiative": encounter.get("initiative", []), "round": encounter.get("round", 1)}
         play["turn"] = ids.get(encounter.get("turn"), encounter.get("turn"))
@@ -127,7 +127,9 @@ class _Upgrade:
 
     def __init__(self, log: LogReader, games: Games, table: Table, before: int | None, *, fought: bool) -> None:
         self.log, self.games, self.table = log, games, table
-        self.transition = Transition(table, table, "", TableHistory(log, table.id, before), Work(0, Referee(games), {}))
+        self.transition = Transition(
+            table, table, "", TableHistory(log, table.id, before), InputScope(0, Referee(games), {})
+        )
         logged = log.history(Filters(table=table.id), before, ROLLS_READ) if fought else []
         self.rolls = [each.outcome for each in reversed(logged) if not (each.void or each.replaced_by)]
         self.first = logged[-1].outcome.seq if logged else 0

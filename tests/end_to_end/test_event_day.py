@@ -64,7 +64,7 @@ def test_three_rounds_with_a_bye_a_drop_out_a_mend_namesakes_a_fight_and_a_dispu
     desk.tap("Start the event")
     upload(desk, "Characters", PARTY)
     desk.tap("Import")
-    confirm(desk, "Import", "(5)")
+    expect(desk.view.get_by_role("button", name="Import")).to_have_count(0)
     desk.tap("Start tournament mode")
     confirm(desk, "Start tournament mode")
 

@@ -100,8 +100,8 @@ def wrap_game_errors(game: Game[Any]) -> Iterator[None]:
 def game_failures() -> list[Failure]:
     """Lists the games that have lately hung or exited in this process."""
     exits = "the game {} tried to end the program, please tell its author."
-    found = [(place, _hang_text(place.game)) for place in _lately(_hung)]
-    found += [(place, exits.format(place.game)) for place in _lately(_exited)]
+    found = [(place, _hang_text(place.game)) for place in _still_failed(_hung)]
+    found += [(place, exits.format(place.game)) for place in _still_failed(_exited)]
     return [Failure(plugin=game, cause=cause, tables=(table,) if table else ()) for (game, table), cause in found]
 
 
@@ -109,12 +109,12 @@ def _hang_text(game: str) -> str:
     return f"the game {game} hung, and is not called for {FAILURE_SECONDS / 60:g} minutes. Please tell its author."
 
 
-def _lately(failures: dict[_Place, float]) -> list[_Place]:
+def _still_failed(failures: dict[_Place, float]) -> list[_Place]:
     return [place for place, until in failures.copy().items() if time.monotonic() < until]
 
 
 def _is_paused(place: _Place) -> bool:
-    tables = {table for game, table in _lately(_hung) if game == place.game}
+    tables = {table for game, table in _still_failed(_hung) if game == place.game}
     return place.table in tables or len(tables - {""}) > 1
 
 

@@ -204,7 +204,7 @@ class Presenter:
             return f"{self.words('text.question')}\n{self.words(f'doubt.{state.question.doubt}')}"
         if state.current and state.prompts:
             prompt = state.prompts[0]
-            who = f"{_short(prompt.name)}: " if state.current.defender and prompt.name else ""
+            who = f"{_shortened(prompt.name)}: " if state.current.defender and prompt.name else ""
             return f"{self._score(state.current)}\n{who}{self.instruction(prompt, state.current.game)}"
         if state.current:
             return f"{self._score(state.current)}\n{self.title(state.current)}"
@@ -213,7 +213,7 @@ class Presenter:
         return self.words("text.idle")
 
     def _score(self, roll: Roll) -> str:
-        name = _short(roll.actor.name or self.title(roll))
+        name = _shortened(roll.actor.name or self.title(roll))
         to_beat = roll.defender.total if roll.defender else roll.against
         parts = [name, roll.actor.total, *(("vs", to_beat) if to_beat is not None else ())]
         return " ".join(str(part) for part in parts if part is not None)
@@ -230,5 +230,5 @@ def _actor(roll: Finished) -> str:
     return roll.actor.name if isinstance(roll, Outcome) else roll.name
 
 
-def _short(name: str) -> str:
+def _shortened(name: str) -> str:
     return name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 3] + "..."

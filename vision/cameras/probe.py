@@ -38,7 +38,7 @@ def list_cameras(root: Path = Path("/")) -> list[FoundCamera]:
     if sys.platform == "linux":
         return _usb_cameras(root) + _pi_cameras()
     silence_opencv()
-    return [FoundCamera(index, f"Camera {index}") for index in takewhile(_opens, range(8))]
+    return [FoundCamera(index, f"Camera {index}") for index in takewhile(_can_open, range(8))]
 
 
 def probe(settings: CameraSettings, seconds: float = 2.0) -> Probe:
@@ -68,7 +68,7 @@ def _pi_cameras() -> list[FoundCamera]:
     return [FoundCamera(PI_CAMERA, f"Raspberry Pi camera ({sensor})")] if (sensor := pi_sensor()) else []
 
 
-def _opens(index: int) -> bool:
+def _can_open(index: int) -> bool:
     capture = open_index(index)
     opened = capture.isOpened()
     capture.release()

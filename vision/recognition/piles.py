@@ -20,7 +20,7 @@ _POINTS = _RADII * np.exp(2j * np.pi * (np.arange(-8, 104) - 1.5) / 96) + (1 + 1
 _X, _Y = _POINTS.real.astype(np.float32), _POINTS.imag.astype(np.float32)
 
 
-def doubting_piles(picture: Array, estimate: FaceEstimate) -> FaceEstimate:
+def unsure_if_piled(picture: Array, estimate: FaceEstimate) -> FaceEstimate:
     """The estimate, made unsure if it is a sure d10 or tens die in a pile."""
     if not estimate.sure or estimate.face[0] not in ("d10", "d00") or estimate.slant > _MOST_SLANT:
         return estimate

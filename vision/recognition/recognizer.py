@@ -14,7 +14,7 @@ from vision.recognition.faces import FaceEstimate, Shot, estimate_face
 from vision.recognition.finder import find
 from vision.recognition.network import MODELS, load_network
 from vision.recognition.outputs import FACES
-from vision.recognition.piles import doubting_piles
+from vision.recognition.piles import unsure_if_piled
 from vision.recognition.reading import Box, Guess, Reading
 
 MOST_GUESSES = 6
@@ -132,7 +132,7 @@ class Recognizer:
         return Reading(OTHER, None, False, 0.0, box, colour_of(picture, shots[0].place))
 
     def _reading(self, picture: Array, estimate: FaceEstimate) -> Reading:
-        estimate = doubting_piles(picture, estimate)
+        estimate = unsure_if_piled(picture, estimate)
         place, lean = estimate.place, None if estimate.depends_on_slant else estimate.lean
         box, colour = place.box(picture), colour_of(picture, place)
         ranked = estimate.chances[: len(FACES)].argsort()[::-1][:MOST_GUESSES]

@@ -117,7 +117,7 @@ class Film:
         picture = next(self._frames, None)
         if picture is None:
             with suppress(queue.Empty):
-                self._frames = self._shoot(self._waiting.get(timeout=timeout))
+                self._frames = self._film_throw(self._waiting.get(timeout=timeout))
             return None
         self._count += 1
         self._pace.wait_for(self._count / FRAMES_PER_SECOND)
@@ -126,7 +126,7 @@ class Film:
     def stop(self) -> None:
         self._stopped.set()
 
-    def _shoot(self, dice: Sequence[Wanted]) -> Iterator[Array]:
+    def _film_throw(self, dice: Sequence[Wanted]) -> Iterator[Array]:
         yield from [self._stage.floor] * 10  # long enough for the reader to see that the last dice have gone
         rng, places, rolls = self._rng, list[Point](), []
         for look, face in dice:

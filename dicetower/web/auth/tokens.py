@@ -107,12 +107,12 @@ class Tokens:
     ) -> tuple[Grant, str]:
         """Returns a new grant and its token. Only the token's hash is stored."""
         grant = new_grant(role, table, name, event, character)
-        with self._changing() as stored:
+        with self._editing_file() as stored:
             return grant, stored.add(grant)
 
     def printed(self, grants: Sequence[Grant]) -> list[str]:
         """Returns a token for each grant: the one that was printed for its holder before, or a new one."""
-        with self._changing() as stored:
+        with self._editing_file() as stored:
             known = {
                 each.holder: stored.printed[each.id] for each in stored.issued.values() if each.id in stored.printed
             }
@@ -123,14 +123,14 @@ class Tokens:
 
     def bind(self, characters: Mapping[str, str | None]) -> None:
         """Stores the character's id in links that have only had a name. `characters` is by the link's id."""
-        with self._changing() as stored:
+        with self._editing_file() as stored:
             for digest, grant in stored.issued.items():
                 stored.issued[digest] = grant.model_copy(
                     update={"character": characters.get(grant.id, grant.character)}
                 )
 
     def revoke(self, grant_id: str) -> None:
-        with self._changing() as stored:
+        with self._editing_file() as stored:
             kept = {digest: grant for digest, grant in stored.issued.items() if grant.id != grant_id}
             if len(kept) == len(stored.issued):
                 raise RefusedError("not_found", f"no token has the id {grant_id!r}. `dicetower token list` shows them.")
@@ -138,14 +138,14 @@ class Tokens:
             stored.printed.pop(grant_id, None)
 
     def reset_owner(self) -> None:
-        with self._changing() as stored:
+        with self._editing_file() as stored:
             stored.owner = _new_token()
 
     def _current(self) -> _Stored:
         try:
             stat = self._path.stat()
         except OSError:
-            with self._changing() as stored:
+            with self._editing_file() as stored:
                 return stored
         stamp = (stat.st_ino, stat.st_mtime_ns, stat.st_size)
         if not self._cached or self._cached[0] != stamp:
@@ -161,7 +161,7 @@ class Tokens:
             raise UserError(f"{self._path} is damaged. Restore it, or delete it and issue new tokens.") from error
 
     @contextmanager
-    def _changing(self) -> Iterator[_Stored]:
+    def _editing_file(self) -> Iterator[_Stored]:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._path.with_suffix(".lock"), timeout=5):

@@ -44,7 +44,7 @@ def without_sheetless_statuses(effects: Iterable[Effect], cast: Cast) -> list[Ef
 def without_needless_ends(transition: Transition, effects: Iterable[Effect], cast: Cast, at: Position) -> list[Effect]:
     """Returns the effects without the ends of statuses that nobody has. An end that only the GM can see is private."""
 
-    def bears(effect: Effect, *, public: bool) -> bool:
+    def has_status(effect: Effect, *, public: bool) -> bool:
         character_id = identity.id_in(cast, effect.name)
         sheet, home = identity.sheet_of(transition, character_id, at), identity.home_of(transition, character_id)
         assert effect.status
@@ -54,9 +54,9 @@ def without_needless_ends(transition: Transition, effects: Iterable[Effect], cas
 
     listed = []
     for effect in effects:
-        if effect.status is None or effect.amount > 0 or bears(effect, public=True):
+        if effect.status is None or effect.amount > 0 or has_status(effect, public=True):
             listed.append(effect)
-        elif bears(effect, public=False):
+        elif has_status(effect, public=False):
             listed.append(effect.model_copy(update={"private": True}))
     return listed
 
@@ -78,25 +78,25 @@ def changes_of(
 
 def _set_entry(transition: Transition, character_id: str, position: Position, entry: Entry | None) -> None:
     """Sets or removes the entry at a position in one character's journal, at whichever table keeps it."""
-    home, work = identity.home_of(transition, character_id), transition.work
+    home, scope = identity.home_of(transition, character_id), transition.scope
     entries = home.play.journals.get(character_id, ())
     old, sheet = journal.at(entries, position), identity.sheet_of(transition, character_id)
     if sheet and any(each.kind == "summary" and each.position >= position for each in entries[:2]):
         notice = phrase("condition.too_old", name=sheet.name, most=MAX_ENTRIES * 2 // 3)
-        work.notices += [notice] * (notice not in work.notices)
+        scope.notices += [notice] * (notice not in scope.notices)
         return
     if old == entry:
         return
     if old:
-        work.withdrawn[position] = old
+        scope.withdrawn[position] = old
     entries = journal.with_entry(entries, position, entry)
     if len(entries) > MAX_ENTRIES and sheet and (game := transition.games.played(home.setup, sheet)):
         with wrap_game_errors(game):
             entries = journal.shortened(entries, game.tracks(sheet), partial(game.settle, sheet))
     play = transition.at(home.id).play
     play.journals = play.journals | {character_id: entries}
-    work.touched.add(character_id)
-    work.amended[character_id] = min(position, work.amended.get(character_id, position))
+    scope.touched.add(character_id)
+    scope.amended[character_id] = min(position, scope.amended.get(character_id, position))
 
 
 def write(transition: Transition, entry: Entry, cast: Cast, effects: Sequence[Effect]) -> None:
@@ -105,7 +105,7 @@ def write(transition: Transition, entry: Entry, cast: Cast, effects: Sequence[Ef
     A plain entry goes only to those whom it changes; any other, to the whole cast. One that takes the place of a
     revealed entry stays revealed.
     """
-    was = transition.work.withdrawn.get(entry.position)
+    was = transition.scope.withdrawn.get(entry.position)
     entry = replace(entry, revealed=entry.revealed or bool(was and was.revealed))
     for character_id in dict.fromkeys(cast.values()):
         own = [each for each in effects if identity.id_in(cast, each.name) == character_id]

@@ -57,7 +57,7 @@ def set_sheets(transition: Transition, sheets: Iterable[Character]) -> None:
         play.journals = {key: own for key, own in play.journals.items() if key in known or key.startswith(NO_SHEET)}
 
 
-def _admitted(transition: Transition, sheet: Character, namesake: Character | None) -> Character:
+def _validated_sheet(transition: Transition, sheet: Character, namesake: Character | None) -> Character:
     """Returns a sheet as its game keeps it, with the id of the namesake that it replaces, or a new one."""
     game = transition.games.played(transition.table.setup, sheet)
     # A sheet that an earlier release has admitted stays good while its numbers are the same.
@@ -70,7 +70,7 @@ def _admitted(transition: Transition, sheet: Character, namesake: Character | No
 def store(transition: Transition, added: Iterable[Character], removed: Iterable[str] = ()) -> None:
     """Removes the characters named, then adds these sheets. One that replaces a namesake is the same character."""
     gone, known = set(map(fold, removed)), {fold(each.name): each for each in transition.table.setup.characters}
-    sheets = {fold(each.name): _admitted(transition, each, known.get(fold(each.name))) for each in added}
+    sheets = {fold(each.name): _validated_sheet(transition, each, known.get(fold(each.name))) for each in added}
     party = {key: each for key, each in known.items() if key not in gone} | sheets
     if len(party) > MAX_CHARACTERS:
         raise RefusedError("limit", phrase("refused.table_full", most=MAX_CHARACTERS))

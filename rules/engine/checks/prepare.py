@@ -25,7 +25,7 @@ def _pay(
     transition: Transition, attempt: Attempt, resolved: Resolved, table: TableView, costs: list[Effect]
 ) -> Attempt:
     """Writes a call's costs. A counter's starting value is an entry of its own, which outlasts a cancel."""
-    name, starts, touched = attempt.check.actor.name, [], set(transition.work.touched)
+    name, starts, touched = attempt.check.actor.name, [], set(transition.scope.touched)
     for track, (before, after) in resolved.counters.items():
         costs.append(Effect(name=name, track=track, amount=after - before, counter=True, spent=True))
         if table.condition_of(name).counters.get(track) != before:
@@ -36,7 +36,7 @@ def _pay(
     attempt = replace(attempt, cast=cast, spent=effects.with_privacy(transition, costs, cast))
     pay_again(transition, attempt)
     # What a call costs is no news to the checks that wait.
-    transition.work.touched = touched
+    transition.scope.touched = touched
     return attempt
 
 

@@ -13,7 +13,7 @@ from tower_core.plugins.guard import GameError
 
 def _is_stale(transition: Transition, attempt: Attempt) -> bool:
     """Whether the condition has changed under a check: anyone's before its first die, or else a waiting defender's."""
-    touched = transition.work.touched
+    touched = transition.scope.touched
     if attempt.replaces or attempt.defender:
         return False
     if attempt.actor:

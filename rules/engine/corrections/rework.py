@@ -9,7 +9,7 @@ from rules.engine.characters import condition, identity
 from rules.engine.checks import prepare, progress, replay, retract, secrets
 from rules.engine.encounter import edits, turns
 from rules.engine.journal import Entry
-from rules.engine.transition import Transition, Work
+from rules.engine.transition import InputScope, Transition
 from tower_core.errors import RefusedError
 from tower_core.i18n.catalogue import phrase
 from tower_core.messages.checks import GameCheck
@@ -74,7 +74,7 @@ def _next_to_rework(transition: Transition, done: Position) -> tuple[str, Entry]
     """Returns the first sum or turn after `done` that comes after a change to its character."""
     found = [
         (character_id, entry)
-        for character_id, since in transition.work.amended.items()
+        for character_id, since in transition.scope.amended.items()
         for entry in identity.home_of(transition, character_id).play.journals.get(character_id, ())
         if entry.kind in ("sum", "turn") and entry.position > max(since, done)
     ]
@@ -126,10 +126,10 @@ def _resolved(transition: Transition, attempt: Attempt) -> GameCheck | None:
 
 def _differing_rolls(transition: Transition) -> Iterator[Outcome]:
     """Yields a table's later rolls that stand, but would now be filled in with other numbers."""
-    work, amended = transition.work, transition.work.amended
-    unchanged = {**work.hall, **{name: each.before for name, each in work.transitions.items()}}
+    scope, amended = transition.scope, transition.scope.amended
+    unchanged = {**scope.hall, **{name: each.before for name, each in scope.transitions.items()}}
     before = Transition.begin(
-        transition.before, transition.id, transition.history, Work(work.now, work.referee, unchanged)
+        transition.before, transition.id, transition.history, InputScope(scope.now, scope.referee, unchanged)
     )
     for logged in transition.history.after(min(amended.values())[0]):
         roll = logged.outcome
@@ -146,10 +146,10 @@ def _differing_rolls(transition: Transition) -> Iterator[Outcome]:
 
 def _list_later_rolls(transition: Transition) -> None:
     """Adds a notice for each later roll whose numbers would have differed."""
-    if not transition.work.amended:
+    if not transition.scope.amended:
         return
     rolls = [
-        (each.table.id, roll) for each in list(transition.work.transitions.values()) for roll in _differing_rolls(each)
+        (each.table.id, roll) for each in list(transition.scope.transitions.values()) for roll in _differing_rolls(each)
     ]
     for table, roll in rolls[:MAX_LISTED]:
         what = roll.label or roll.actor.skill_name or roll.receipt

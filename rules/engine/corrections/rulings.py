@@ -73,7 +73,7 @@ def _may_not_wait(transition: Transition, attempt: Attempt) -> bool:
 
     That is so if the ruling brings its own dice, if the roll's round is over, or if its characters have been reseated.
     """
-    if transition.work.further_dice is not None:
+    if transition.scope.further_dice is not None:
         return True
     history, earlier = transition.history, attempt.follows or attempt.replaces
     while earlier and not (logged := history.outcome(earlier) or history.outcome_of_check(earlier)):
@@ -88,7 +88,7 @@ def _may_not_wait(transition: Transition, attempt: Attempt) -> bool:
 
 def _with_further_dice(transition: Transition, attempt: Attempt) -> Attempt:
     """Finishes a roll with the dice that its ruling has brought. Raises, naming the next die, if they run out."""
-    dice, referee = transition.work.further_dice or [], transition.referee
+    dice, referee = transition.scope.further_dice or [], transition.referee
     while prompts := referee.needs(attempt):
         if not dice:
             wanted = next(iter(prompts[0].pool), None)
@@ -102,22 +102,22 @@ def complete(transition: Transition) -> None:
     """Finishes the follow-ups that a ruling has set off, where they must not take the table's next die."""
 
     def unfinished() -> Iterator[tuple[Transition, Attempt]]:
-        for there in list(transition.work.transitions.values()):
+        for there in list(transition.scope.transitions.values()):
             waited = {each.id for each in there.before.play.queue}
             new = (each for each in there.play.queue if each.id not in waited)
             yield from ((there, each) for each in new if _may_not_wait(there, each))
 
-    while transition.work.ruled and (found := next(unfinished(), None)):
+    while transition.scope.ruled and (found := next(unfinished(), None)):
         progress.finish(found[0], _with_further_dice(*found))
-        rework.rework_again(transition, transition.work.ruled)
-    if transition.work.further_dice:
+        rework.rework_again(transition, transition.scope.ruled)
+    if transition.scope.further_dice:
         raise RefusedError("dice_do_not_fit", phrase("ruling.spare_dice"))
 
 
 def _begin_ruling(transition: Transition, command: c.Correct | c.Void) -> None:
-    transition.work.ruled = transition.require_standing(command.target).id
+    transition.scope.ruled = transition.require_standing(command.target).id
     if command.further_dice is not None:
-        transition.work.further_dice = [typed(die, command.id) for die in command.further_dice]
+        transition.scope.further_dice = [typed(die, command.id) for die in command.further_dice]
 
 
 def correct(transition: Transition, command: c.Correct) -> None:

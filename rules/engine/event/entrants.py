@@ -17,7 +17,7 @@ from tower_core.messages.setup import Character
 from tower_core.plugins.guard import wrap_game_errors
 
 
-def _admitted(transition: Transition, sheet: Character, character_id: str) -> Character:
+def _validated_sheet(transition: Transition, sheet: Character, character_id: str) -> Character:
     """Returns a sheet as its game keeps it."""
     if game := transition.games.played(transition.table.setup, sheet):
         with wrap_game_errors(game):
@@ -33,7 +33,7 @@ def _replace(transition: Transition, command: c.EnterCharacters, old: Located, s
     relayed = command.model_dump(mode="json", include={"by", "reason"}, exclude_none=True)
     there = transition.at(old.table, {"action": "characters", **relayed})
     if old.parked:
-        new = _admitted(there, sheet, id_of(old.sheet))
+        new = _validated_sheet(there, sheet, id_of(old.sheet))
         there.table.parked = tuple(new if each.id == new.id else each for each in there.table.parked)
     else:
         roster.store(there, [sheet])
@@ -56,7 +56,7 @@ def enter_characters(transition: Transition, command: c.EnterCharacters) -> None
         if key in known:
             _replace(transition, command, known[key], sheet)
         else:
-            added.append(_admitted(transition, sheet, transition.make_id(key)[:12]))
+            added.append(_validated_sheet(transition, sheet, transition.make_id(key)[:12]))
             if not sheet.player and key[0] not in seats:
                 transition.notices.append(phrase("seats.no_player", name=sheet.name))
     desk.parked = (*desk.parked, *added)

@@ -50,8 +50,8 @@ def waiting_at(desk: Table, record: EventRecord) -> list[Located]:
 
 def desk_of(transition: Transition) -> Table:
     """Returns the desk, to read."""
-    changed = transition.work.transitions.get(DESK)
-    return changed.table if changed else transition.work.hall.get(DESK) or Table(DESK)
+    changed = transition.scope.transitions.get(DESK)
+    return changed.table if changed else transition.scope.hall.get(DESK) or Table(DESK)
 
 
 def record_of(transition: Transition, name: str | None) -> EventRecord:

@@ -18,12 +18,12 @@ Opinion = Literal["confirms", "disagrees", "none"]
 
 
 def within(seconds: float, then: float, now: float) -> bool:
-    """A clock that jumps either way ends a wait; it never makes one endless."""
+    """Whether two times are this close, in either order, so that a clock that jumps never makes a wait endless."""
     return abs(now - then) < seconds
 
 
 def through_tower(table: Table, throw: Throw, now: float) -> bool | None:
-    """None where nothing can tell: the tower has no beam, or its signal could not have arrived."""
+    """Whether a throw broke the tower's beam. None if there is no beam, or its signal could not have arrived."""
     if throw.through_tower is not None:
         return throw.through_tower
     if not table.has_beam or throw.cut_off:
@@ -32,7 +32,10 @@ def through_tower(table: Table, throw: Throw, now: float) -> bool | None:
 
 
 def opinion(throw: Question, witnesses: Sequence[Question]) -> Opinion:
-    """A witness that saw only some of the dice, or was itself unsure, neither confirms nor disagrees."""
+    """Returns what the witnesses say of a throw.
+
+    One that saw only some dice, or was unsure, neither confirms nor disagrees.
+    """
     if not witnesses:
         return "none"
     read = Counter((die.kind, die.face) for die in throw.dice)
@@ -50,7 +53,7 @@ def take_early(table: Table, now: float) -> list[Question]:
 
 
 def match_throw(table: Table, witness: Question) -> Question | None:
-    """The throw that this witness speaks about. If it has not arrived yet, the witness is kept for it."""
+    """Returns the throw that a witness saw. If that has not arrived yet, the witness is kept for it."""
     last = table.last_throw
     if last and witness.reader not in last.witnesses and within(SAME_THROW_SECONDS, last.throw.time, witness.time):
         table.last_throw = replace(last, witnesses=(*last.witnesses, witness.reader))

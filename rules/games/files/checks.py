@@ -29,7 +29,9 @@ class CheckSpec:
         self.takes_numbers = not names.isdisjoint(SIDE_NUMBERS)
         sample = definition.sample_numbers(self.entry)
         self.sample = template.fill(self.rule.roll, sample)
-        self.adds_numbers = not self.rule.rolls_under and any(self._adds(name, sample) for name in SIDE_NUMBERS)
+        self.adds_numbers = not self.rule.rolls_under and any(
+            self._adds_to_total(name, sample) for name in SIDE_NUMBERS
+        )
         """Whether the roll adds one of the side's numbers to the dice, so that any other can be added too."""
         covers_all = "base" in (self.rule.names(with_bands=False) if self.adds_numbers else names)
         self.used_numbers = frozenset(SIDE_NUMBERS) if covers_all else names
@@ -37,7 +39,7 @@ class CheckSpec:
         self.dice_spellings = self._dice_spellings(sample)
         """The roll's first dice as a line may write them, with their modifiers and without. Empty for a pool."""
 
-    def _adds(self, name: str, sample: dict[str, int]) -> bool:
+    def _adds_to_total(self, name: str, sample: dict[str, int]) -> bool:
         with suppress(RefusedError):
             raised = template.fill(self.rule.roll, sample | {name: sample[name] + 7})
             ones = [1] * len(raised.terms)
@@ -99,7 +101,7 @@ class CheckSpec:
             INPUT_FIELDS[role]: self._inputs(getattr(check, INPUT_FIELDS[role]), side, table)
             for role, side in sides.items()
         }
-        added = dict.fromkeys(name for side in sides.values() for name in self._unused(side))
+        added = dict.fromkeys(name for side in sides.values() for name in self._unused_numbers(side))
         rule = self.rule.model_copy(update={"roll": " + ".join([self.rule.roll, *added])})
         check = check.model_copy(update={**sides, **inputs, "rule": rule, "purpose": self.entry.purpose})
         for role in sides:
@@ -132,12 +134,12 @@ class CheckSpec:
                 changes |= {"skill": side.skill, "skill_modifier": side.skill_modifier}
         return filled.model_copy(update=changes)
 
-    def _unused(self, side: Participant) -> list[str]:
+    def _unused_numbers(self, side: Participant) -> list[str]:
         return [name for name, value in parts_of(side).items() if value and name not in self.used_numbers]
 
     def _with_every_number_placed(self, side: Participant) -> Participant:
         """Moves a stat or skill that the rule lacks to where it counts. Raises if a number has no such place."""
-        parts, unused = parts_of(side), self._unused(side)
+        parts, unused = parts_of(side), self._unused_numbers(side)
         if "stat" in unused and "skill" in self.used_numbers and not parts["skill"]:
             # A line's first number is its stat, even where the rule has only a skill.
             moved = {"stat": 0, "stat_modifier": 0, "skill": parts["stat"], "skill_modifier": 0, "untrained": False}

@@ -95,7 +95,7 @@ def spell_moves(character: Character, table: TableView) -> Iterator[Move]:
             target_is_list=True,
             defended=aimed and spell.targets == "one" and _is_dodged(spell),
             form=_action_form(character, table, *[power] * (most > spell.cost), forms.DC, harms=bool(spell.damage)),
-            detail=" · ".join(filter(None, (f"−{spell.cost}" if spell.cost else "", spell.damage))),
+            detail=spell.damage or "",
             base=_base(
                 "actor", Participant(name=character.name, skill_name=spell_skill(character, spell, table)), table
             ),

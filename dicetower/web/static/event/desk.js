@@ -28,8 +28,9 @@ const isRoutine = (/** @type {Phrase} */ { key }) => /\.(sits|moves|fetched|rule
 const sentence = (/** @type {Phrase} */ phrase) => explain({ ok: true, phrases: [phrase] });
 
 /** Shows all that a command will do, the unusual first, and sends it after a yes. Resolves to whether it was done.
- * @param {Json} command @param {string} heading @param {string} action */
-export async function previewAndSend(command, heading, action) {
+ * @param {Json} command @param {string} heading @param {string} action
+ * @param {boolean} agreed The user has said yes already, and is asked again only if there is something to tell. */
+export async function previewAndSend(command, heading, action, agreed = false) {
   const preview = await sendToEvent({ ...command, dry_run: true });
   if (!preview) return false;
   transient.notice = null;
@@ -37,7 +38,8 @@ export async function previewAndSend(command, heading, action) {
   const phrases = [...(preview.phrases ?? [])].sort((one, other) => +isRoutine(one) - +isRoutine(other));
   const lines = phrases.map((each) => html`<li class=${isRoutine(each) ? "routine" : ""}>${sentence(each)}</li>`);
   const body = html`<ul class="preview" tabindex="0">${lines}</ul>`;
-  const reply = (await confirmed(heading, action, body)) && (await sendToEvent(command));
+  const yes = (agreed && !phrases.length) || (await confirmed(heading, action, body));
+  const reply = yes && (await sendToEvent(command));
   if (!reply) return false;
   // Play goes on while the preview is read, so there may be more to tell.
   const told = new Set(phrases.map(sentence));

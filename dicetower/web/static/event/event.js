@@ -51,7 +51,7 @@ function CharacterFile({ file }) {
   /** @type {Json[]} */
   const [read, sheets] = [preview.characters, preview.command?.characters];
   const heading = t("event.bring_question", { count: read.length });
-  const bring = async () => (await previewAndSend(preview.command, heading, t("import.go"))) && close();
+  const bring = async () => (await previewAndSend(preview.command, heading, t("import.go"), true)) && close();
   const entries = read.map((/** @type {Json} */ { name, summary }, /** @type {number} */ index) =>
     c.item(String(index), c.lines(c.dotted(name, sheets?.[index].player), summary)),
   );
