@@ -117,7 +117,7 @@ class Tables:
         while new := [each for each in self._named if each not in self._shown and each.__name__ not in left_out]:
             self._shown.update(new)
             rows += self._rows({each.__name__: each for each in new})
-        rows += [(f"`{name}`", choices, "") for name, choices in self._choices.items()]
+        rows += [(f"`{name}`", choices, "") for name, choices in self._choices.items() if name not in left_out]
         yield "Type", "Fields or values", "Is"
         yield from sorted(rows)
 

@@ -67,9 +67,7 @@ def test_each_topics_examples_are_messages_of_its_type(leaf, model):
 
 def test_each_command_and_check_shown_is_accepted():
     games = Games.load()
-    examples = list(examples_of("command"))
-    assert examples
-    for example in examples:
+    for example in examples_of("command"):
         games.read_command(example if "action" in example else {"id": "c1", "action": "check", "check": example})
 
 

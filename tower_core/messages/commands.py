@@ -165,11 +165,7 @@ class Rethrow(_Command):
 
 
 class Answer(_Command):
-    """Settles a question: as the dice were read, or with `dice`.
-
-    Those are the true faces, in the order read. They are the dice that count, in order, if the question is about their
-    number, kind or order, or if there are more or fewer than were read.
-    """
+    """Settles a question: as the dice were read, or with `dice`."""
 
     action: Literal["answer"]
     target: Target

@@ -247,7 +247,7 @@ class State(Message):
     counts: Counts = Counts()
     readers: dict[str, ReaderStatus] = {}
     alarm: str | None = None
-    """log_unwritable, out_of_descriptors, not_rebuilt, set_aside, game_failed, die_stuck, disputed or plugin_failed."""
+    """A fault that needs a person, such as `die_stuck`."""
     failed: tuple[str, ...] = ()
     """The plugins that have stopped working, and that this table depends on."""
     fight: Fight | None = None
