@@ -70,7 +70,7 @@ class Recognizer:
             self._memory.refresh()
         places = find(self._finder, picture, die_size, _LONG_SHOTS if die_size else 0)
         dice = self._read_places(picture, places, [], slant, kinds)
-        if not die_size and (size := _usual_size(dice)):
+        if not die_size and (size := _usual_size(dice, 1)):
             # The finder overlooks or oversizes a die of the table's colour. The other dice show what size to look for.
             places = find(self._finder, picture, size, _LONG_SHOTS)
             resized = {replace(place, size=size): odds for place, odds in places.items()}
@@ -153,7 +153,7 @@ class Recognizer:
 
 def _distinct(dice: list[_Found]) -> list[_Found]:
     """Keeps one reading of each die. Size counts, because one face of a die can pass for a small die."""
-    usual = _usual_size(dice)
+    usual = _usual_size(dice, 3)
     kept: list[_Found] = []
     for die in sorted(dice, key=lambda die: -die.place.size * (1 + die.estimate.is_die + die.estimate.sure / 2)):
         place = die.place
@@ -174,9 +174,10 @@ def _unsure_if_overlapped(die: _Found, dice: list[_Found]) -> Reading:
     return die.reading
 
 
-def _usual_size(dice: list[_Found]) -> float | None:
+def _usual_size(dice: list[_Found], least: int) -> float | None:
+    """The median size of the sure dice, if there are at least so many."""
     sizes = [die.place.size for die in dice if die.reading.sure]
-    return statistics.median(sizes) if len(sizes) > 2 else None
+    return statistics.median(sizes) if len(sizes) >= least else None
 
 
 def _log_odds(chance: float) -> float:

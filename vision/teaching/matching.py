@@ -36,7 +36,7 @@ _NOISE = 0.02
 _VOTES = 2  # so that one slip of the finger is never repeated surely
 
 # In degrees. The network underrates the tilt of a balanced die, whose face then fits off centre.
-_USUAL_TILT, _MOST_TILT, _TILT_PER_OFFSET = 36, {"d20": 19, "d10": 23, "d00": 23, "d12": 28}, 160
+_USUAL_TILT, _MOST_TILT, _TILT_PER_OFFSET = 32, {"d20": 19, "d10": 23, "d00": 23, "d12": 28}, 160
 
 _WORTH_ALIGNING = 0.55  # a rough correlation
 _CANDIDATES, _CANDIDATES_OF_A_FACE = 12, 6

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import torch
 
 from vision.recognition.network import MODELS
@@ -20,7 +21,7 @@ from vision.training.fonts import training_fonts
 from vision.training.losses import ScenePool
 from vision.training.scenes import scene
 from vision.training.trainer import Trainer
-from vision.training.weights import export
+from vision.training.weights import blend_with, export
 
 Shard = tuple[Array, Array]  # pictures and labels
 
@@ -89,6 +90,7 @@ def main() -> None:
     for shard in shards:
         pool.add(*shard)
     trainer = Trainer(pool, args.batch, args.start)
+    earlier = {name: onnx.load(args.start / f"{name}.onnx") for name in trainer.networks if args.start}
     start = saved = time.monotonic()
     steps, warm_up = 0, 30 if args.start else 300
     while (left := (end - time.monotonic()) / (end - start)) > 0:
@@ -104,6 +106,8 @@ def main() -> None:
             print(f"{end - saved:.0f} s left: {steps} steps, {pool.added} scenes; {losses}", flush=True)
             export(trainer.average, args.out)
     export(trainer.average, args.out)
+    for name, model in earlier.items():
+        blend_with(model, args.out / f"{name}.onnx")
     print(f"Trained on {steps * args.batch:,} crops of {pool.added:,} scenes.", flush=True)
 
 

@@ -14,12 +14,13 @@ from torch import Tensor, nn
 from vision.recognition.outputs import CROP
 
 _FILTER_RMS = 0.08  # a trained filter's usual scale, which the learning rate assumes
+_NEW_SHARE = 0.4  # of a further training's change, which is kept
 
 
 def export(networks: nn.ModuleDict, folder: Path) -> None:
     networks, crop = copy.deepcopy(networks).cpu().eval(), torch.zeros(1, 3, CROP, CROP)
     for name, inputs, free in (
-        ("finder", {"pictures": crop}, {2: "height", 3: "width"}),
+        ("finder", {"pictures": crop}, {0: "count", 2: "height", 3: "width"}),
         ("reader", {"pictures": crop, "up": torch.zeros(1, 2)}, {0: "count"}),
     ):
         file, axes = io.BytesIO(), dict.fromkeys(inputs, free)
@@ -34,20 +35,28 @@ def export(networks: nn.ModuleDict, folder: Path) -> None:
 def load(networks: nn.ModuleDict, folder: Path) -> None:
     """Loads exported weights. Their batch norms were folded into the filters, so each is left as a plain bias."""
     for name, network in networks.items():
-        graph = onnx.load(folder / f"{name}.onnx").graph
-        stored = {
-            tensor.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(tensor), dtype=torch.float32)
-            for tensor in graph.initializer
-        }
-        *body, head = (
-            [stored[key] for key in node.input[1:]] for node in graph.node if node.op_type in ("Conv", "Gemm")
-        )
+        stored = _weights_and_biases(onnx.load(folder / f"{name}.onnx"))
+        tensors = [torch.tensor(numpy_helper.to_array(tensor), dtype=torch.float32) for tensor in stored]
+        *body, head = zip(tensors[::2], tensors[1::2], strict=True)
         for (convolution, norm), (weight, bias) in zip(_layers(network), body, strict=True):
             convolution.weight.copy_(weight)
             norm.reset_parameters()
             norm.running_var -= norm.eps
             norm.bias.copy_(bias)
         network.head.load_state_dict(dict(zip(("weight", "bias"), head, strict=True)))
+
+
+def blend_with(earlier: onnx.ModelProto, path: Path) -> None:
+    """Moves an exported network's weights part of the way back to those that it was trained from.
+
+    A short training gains on its new scenes and slips on others. The blend keeps most of the gain without the slips.
+    """
+    model = onnx.load(path)
+    for before, after in zip(_weights_and_biases(earlier), _weights_and_biases(model), strict=True):
+        old, new = numpy_helper.to_array(before), numpy_helper.to_array(after)
+        blend = (1 - _NEW_SHARE) * old.astype("float32") + _NEW_SHARE * new.astype("float32")
+        after.CopyFrom(numpy_helper.from_array(blend.astype(new.dtype), after.name))
+    onnx.save(model, path)
 
 
 @torch.no_grad()
@@ -77,6 +86,12 @@ def _layers(network: nn.Module) -> list[tuple[nn.Conv2d, nn.BatchNorm2d]]:
     convolutions = (module for module in network.modules() if isinstance(module, nn.Conv2d) and module.bias is None)
     norms = (module for module in network.modules() if isinstance(module, nn.BatchNorm2d))
     return list(zip(convolutions, norms, strict=True))
+
+
+def _weights_and_biases(model: onnx.ModelProto) -> list[onnx.TensorProto]:
+    """Each layer's weight and then its bias, from the first layer to the last."""
+    stored = {tensor.name.removesuffix(".half"): tensor for tensor in model.graph.initializer}
+    return [stored[key] for node in model.graph.node if node.op_type in ("Conv", "Gemm") for key in node.input[1:]]
 
 
 def _in_half_precision(model: onnx.ModelProto) -> onnx.ModelProto:

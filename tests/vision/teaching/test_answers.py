@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import cv2
 import numpy as np
@@ -132,7 +133,8 @@ def test_the_oldest_answers_make_room(memory, monkeypatch):
 def test_a_cocked_die_is_a_question_however_well_it_is_known(memory):
     for answer_id in "abc":
         answer(memory, answer_id, 4)
-    assert sure_faces(Recognizer(memory).read(alone(RUNES, 4, yaw=0, tilt=40))) == []
+    for yaw, bearing in product((0, 20, 45, 70), (0, 90, 200)):
+        assert sure_faces(Recognizer(memory).read(alone(RUNES, 4, yaw=yaw, tilt=40, bearing=bearing))) == []
 
 
 @pytest.mark.parametrize("damage", ["UPDATE pictures SET template = x'00'", "DROP TABLE pictures"])
