@@ -1,4 +1,4 @@
-"""The counts that the shipped networks reach on real photographs. New ones must ask about fewer dice, and misread none."""
+"""The counts that the shipped networks reach on real photographs. New ones must ask less in all, and misread none."""
 
 import json
 import random
