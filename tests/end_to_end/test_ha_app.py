@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socketserver
 import subprocess
 import sys
@@ -45,7 +46,9 @@ def app(tmp_path_factory):
 def installed(app, tmp_path_factory):
     """An environment in which the folder's copy of the product is found first."""
     target = tmp_path_factory.mktemp("site")
-    pip_install(sys.executable, "--no-deps", "--target", target, app)
+    # A build leaves its bytecode in the folder that it builds.
+    source = shutil.copytree(app, tmp_path_factory.mktemp("build") / "app")
+    pip_install(sys.executable, "--no-deps", "--target", target, source)
     return {"PYTHONPATH": str(target)}
 
 
