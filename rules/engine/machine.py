@@ -239,6 +239,8 @@ def apply(
         for each in list(transition.scope.transitions.values()):
             if each.turn_passed:
                 turns.start_turn(each)
+        if what != "undo":
+            turns.start_first_turn(transition)
     except GameError:
         if not isinstance(message, Thrown) or message.throw.witness:
             raise

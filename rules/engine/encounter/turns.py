@@ -10,6 +10,7 @@ from rules.engine.characters import condition, effects, identity, initiative, ro
 from rules.engine.characters.identity import NO_SHEET, id_of
 from rules.engine.checks import calls, retract
 from rules.engine.journal import Entry
+from rules.engine.table import Table
 from rules.engine.transition import Transition
 from tower_core.errors import RefusedError
 from tower_core.i18n.catalogue import phrase
@@ -111,14 +112,37 @@ def _comparable(made: Iterable[Effect]) -> list[Effect]:
     return [each.model_copy(update={"name": "", "private": False}) for each in made]
 
 
+def _whose_turn(table: Table) -> tuple[Initiative, Character] | None:
+    """Returns the fighter whose turn it is, if that fighter has a sheet."""
+    fighters = initiative.order(table)
+    fighter = fighters[initiative.turn_index(table, fighters)] if fighters else None
+    return next(((fighter, each) for each in table.setup.characters if fighter and each.id == fighter.character), None)
+
+
+def _first_to_act(table: Table) -> Character | None:
+    """Returns a fight's first fighter, from when all initiative is rolled until the turn is first passed."""
+    if table.play.turn or any(each.purpose == "initiative" for each in table.play.queue):
+        return None
+    return found[1] if (found := _whose_turn(table)) else None
+
+
+def start_first_turn(transition: Transition) -> None:
+    """Starts a fight's first turn, to which nobody passes, for a fighter who comes into the fight with statuses.
+
+    Any other's is left unstarted, since a later initiative may still come ahead of it.
+    """
+    first, before = _first_to_act(transition.table), _first_to_act(transition.before)
+    is_new = first and first.id != (before and before.id)
+    if first and is_new and condition.condition_of(transition.games, transition.table, first).statuses:
+        start_turn(transition)
+
+
 def start_turn(transition: Transition) -> None:
     """Starts the turn of the fighter who has just been given it. A fighter's turn starts once in a round."""
     table, play = transition.table, transition.play
-    fighters = initiative.order(table)
-    fighter = fighters[initiative.turn_index(table, fighters)] if fighters else None
-    sheet = next((each for each in table.setup.characters if fighter and each.id == fighter.character), None)
-    if fighter is None or sheet is None:
+    if (found := _whose_turn(table)) is None:
         return
+    fighter, sheet = found
     marks = [each for each in play.journals.get(id_of(sheet), ()) if each.kind in ("turn", "end_encounter")]
     if marks and (marks[-1].table, marks[-1].round) == (table.id, play.round):
         return

@@ -83,6 +83,35 @@ def test_a_status_ticks_once_on_its_bearers_turn_and_undo_takes_that_back(bench,
     assert (left(bench)["hp"], bench.state.fight.turn) == (50, "Berta")
 
 
+def test_the_first_fighters_statuses_act_in_round_1_once_all_initiative_is_rolled(bench):
+    bench.do("status", name="Berta", status="bleeding")
+    bench.do("status", name="Berta", status="stunned")
+    full = left(bench, "Berta")["hp"]
+    bench.do("initiative", names=["Berta", "Bandido"])
+    bench.throw(9)
+    assert (left(bench, "Berta")["hp"], bench.state.current.purpose) == (full, "initiative")
+    bench.throw(2)
+    assert (left(bench, "Berta")["hp"], bench.state.current.purpose) == (full - 2, "stun")
+    bench.undo()
+    assert (left(bench, "Berta")["hp"], bench.state.current.purpose) == (full, "initiative")
+    bench.throw(2)
+    bench.do("turn")
+    assert left(bench, "Berta")["hp"] == full - 2
+    bench.do("turn")
+    assert left(bench, "Berta")["hp"] == full - 4
+
+
+@pytest.mark.parametrize("bleeds_before_the_fight", [False, True])
+def test_a_fighter_who_was_first_until_a_later_initiative_bleeds_once_in_round_1(bench, bleeds_before_the_fight):
+    if bleeds_before_the_fight:
+        bench.do("status", name="Bandido", status="bleeding")
+    bench.do("initiative", totals={"Bandido": 10})
+    bench.do("initiative", totals={"Berta": 20})
+    bench.do("status", name="Bandido", status="bleeding")
+    bench.do("turn")
+    assert (bench.state.fight.turn, left(bench)["hp"]) == ("Bandido", 48)
+
+
 def test_the_gms_own_status_modifies_ticks_and_ends_and_only_the_partys_is_public(bench):
     start(bench)
     bench.do("status", name="Berta", status="Cursed", modifier=-2, hp_per_turn=-1, rounds=3)
