@@ -1,7 +1,14 @@
 """Waiting on conditions, never on the clock."""
 
+import itertools
+import os
 import socket
 import time
+from contextlib import suppress
+
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = range(22_000, 22_500, 2)
+_ports = itertools.cycle([port + 500 * (_WORKER % 20) for port in _PORTS])
 
 
 def wait_for(predicate, timeout=30, what=None):
@@ -17,8 +24,14 @@ def wait_for(predicate, timeout=30, what=None):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """Returns a port that stays free, and keeps the next one for a camera's page.
+
+    Each worker has its own ports, below those that the system hands to any socket that asks.
+    """
+    for port in itertools.islice(_ports, len(_PORTS)):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("every port of this worker is in use")
 
 
 def listens(port):
