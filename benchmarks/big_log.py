@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
@@ -26,6 +25,7 @@ from rules.engine.table import VERSION
 from rules.log.reader import LogReader
 from rules.log.schema import FILE_NAME, MIGRATIONS
 from tests.support.mosquitto import Mosquitto
+from tests.support.waiting import free_port
 
 DICETOWER = (sys.executable, "-m", "dicetower")
 MILLION = 1_000_000
@@ -71,8 +71,7 @@ def _drop_from_memory(path: Path) -> None:
 def measure_daemon(data: Path) -> bool:
     """It is killed and not stopped, so every start is a start after a crash, with inputs to replay."""
     _drop_from_memory(data / FILE_NAME)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
         mqtt = f'[mqtt]\nhost = "127.0.0.1"\nport = {broker.port}'
         config = Path(folder) / "dicetower.toml"
