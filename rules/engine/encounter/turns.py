@@ -112,35 +112,43 @@ def _comparable(made: Iterable[Effect]) -> list[Effect]:
     return [each.model_copy(update={"name": "", "private": False}) for each in made]
 
 
-def _whose_turn(table: Table) -> tuple[Initiative, Character] | None:
-    """Returns the fighter whose turn it is, if that fighter has a sheet."""
-    fighters = initiative.order(table)
+def _current_fighter(table: Table, *, public: bool) -> tuple[Initiative, Character] | None:
+    """Returns the initiative entry and the sheet of the fighter whose turn it is, or None if it has no sheet."""
+    fighters = initiative.order(table, public=public)
     fighter = fighters[initiative.turn_index(table, fighters)] if fighters else None
     return next(((fighter, each) for each in table.setup.characters if fighter and each.id == fighter.character), None)
 
 
-def _first_to_act(table: Table) -> Character | None:
-    """Returns a fight's first fighter, from when all initiative is rolled until the turn is first passed."""
-    if table.play.turn or any(each.purpose == "initiative" for each in table.play.queue):
+def _first_fighter(table: Table, *, public: bool) -> Character | None:
+    """Returns the fighter who has a fight's first turn. None while initiative is being rolled, or after that turn."""
+    waiting = (each for each in table.play.queue if not (public and each.check.secret))
+    if table.play.turn or any(each.purpose == "initiative" for each in waiting):
         return None
-    return found[1] if (found := _whose_turn(table)) else None
+    return found[1] if (found := _current_fighter(table, public=public)) else None
 
 
 def start_first_turn(transition: Transition) -> None:
-    """Starts a fight's first turn, to which nobody passes, for a fighter who comes into the fight with statuses.
+    """Applies the statuses of the fighter who has just become first in a new fight's order.
 
-    Any other's is left unstarted, since a later initiative may still come ahead of it.
+    A fighter with no statuses keeps its turn unstarted, since a later initiative may still come ahead of it.
+    The first in the public order starts too, or the wait would tell of a secret initiative.
     """
-    first, before = _first_to_act(transition.table), _first_to_act(transition.before)
-    is_new = first and first.id != (before and before.id)
-    if first and is_new and condition.condition_of(transition.games, transition.table, first).statuses:
-        start_turn(transition)
+    for public in (True, False):
+        if (first := _first_fighter(transition.table, public=public)) is None:
+            continue
+        before = _first_fighter(transition.before, public=public)
+        is_new = before is None or before.id != first.id
+        if is_new and condition.condition_of(transition.games, transition.table, first).statuses:
+            start_turn(transition, public=public)
 
 
-def start_turn(transition: Transition) -> None:
-    """Starts the turn of the fighter who has just been given it. A fighter's turn starts once in a round."""
+def start_turn(transition: Transition, *, public: bool = False) -> None:
+    """Starts the turn of the fighter who has just been given it, in the true order or the public one.
+
+    A fighter's turn starts once in a round.
+    """
     table, play = transition.table, transition.play
-    if (found := _whose_turn(table)) is None:
+    if (found := _current_fighter(table, public=public)) is None:
         return
     fighter, sheet = found
     marks = [each for each in play.journals.get(id_of(sheet), ()) if each.kind in ("turn", "end_encounter")]

@@ -112,6 +112,24 @@ def test_a_fighter_who_was_first_until_a_later_initiative_bleeds_once_in_round_1
     assert (bench.state.fight.turn, left(bench)["hp"]) == ("Bandido", 48)
 
 
+@pytest.mark.parametrize("secret_total", [30, 1])
+def test_a_secret_initiative_does_not_show_in_the_first_public_turn(bench, secret_total):
+    for name in ("Berta", "Bandido"):
+        bench.do("status", name=name, status="bleeding")
+    full = left(bench, "Berta")["hp"]
+    bench.do("initiative", totals={"Bandido": secret_total}, secret=True)
+    bench.do("initiative", totals={"Berta": 20})
+    assert (left(bench, "Berta")["hp"], left(bench)["hp"]) == (full - 2, 48)
+
+
+def test_the_first_public_turn_does_not_wait_for_a_secret_initiative_roll(bench):
+    bench.do("status", name="Berta", status="bleeding")
+    full = left(bench, "Berta")["hp"]
+    bench.do("initiative", names=["Bandido"], secret=True)
+    bench.do("initiative", totals={"Berta": 20})
+    assert left(bench, "Berta")["hp"] == full - 2
+
+
 def test_the_gms_own_status_modifies_ticks_and_ends_and_only_the_partys_is_public(bench):
     start(bench)
     bench.do("status", name="Berta", status="Cursed", modifier=-2, hp_per_turn=-1, rounds=3)
